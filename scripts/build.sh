@@ -1,0 +1,66 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# build.sh [-s] KERNEL: build everything for a kernel that kernel.sh knows, and
+# lay it out in build/KERNEL/root as a guest sees it.  Any warning is an error.
+#
+#   -s   run sparse on every file too
+
+# shellcheck source=scripts/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+# check_sparse_ran: kbuild skips a sparse that it finds too old, and succeeds.
+check_sparse_ran()
+{
+	local canary=$out/canary unchecked
+
+	unchecked=$(comm -23 <(cd "$out/src" && find . -name '*.c' ! -name '*.mod.c' |
+			       while read -r c; do [ ! -e "${c%.c}.o" ] || echo "${c#./}"; done | sort) \
+			     <(sed -n "s|^  CHECK *\($out/src/\)\?||p" "$out/build.log" | sort))
+	[ -z "$unchecked" ] || die "sparse did not see: $unchecked"
+
+	mkdir -p "$canary"
+	echo 'obj-m := canary.o' >"$canary/Kbuild"
+	printf '#include <rdma/ib_verbs.h>\n__be32 canary(u32 n);\n__be32 canary(u32 n) { return n; }\n' \
+		>"$canary/canary.c"
+	[[ $(make -C "$kernel/build" M="$canary" C=2 canary.o 2>&1) = *'different base types'* ]] ||
+		die "sparse missed a deliberate byte-order error"
+}
+
+checks=(W=1)
+if [ "${1-}" = -s ]; then
+	checks+=(C=2)
+	shift
+fi
+kernel=$("$top/scripts/kernel.sh" "${1-}")
+release=$(kernel_release "$kernel/build")
+out=$top/build/$1
+modules=$out/root/usr/lib/modules/$release
+
+mkdir -p "$out"
+exec 9>"$out.lock"
+flock 9
+[ "$(readlink "$out/kernel")" = "$kernel" ] || rm -rf "${out:?}"/*
+ln -sfn "$kernel" "$out/kernel"
+
+link_sources "$out/src"
+parts=(RDMA_CAPS_TESTS=m)
+
+say "Building for $1"
+make -C "$kernel/build" M="$out/src" -j "$(nproc)" "${checks[@]}" "${parts[@]}" modules \
+	>"$out/build.log" 2>&1 && status=0 || status=$?
+if grep -qiE '(warning|error):' "$out/build.log" || [ "$status" != 0 ]; then
+	grep -vE '^(  [A-Z]{2,} |make.*directory)' "$out/build.log" >&2
+	die "the build for $1 is not clean"
+fi
+[[ ${checks[*]} != *C=2* ]] || check_sparse_ran
+
+mkdir -p "$modules/updates"
+ln -sf "$kernel/lib/modules/$release"/{kernel,modules.order,modules.builtin{,.modinfo}} "$modules"
+if [ -n "$(find "$out/src" -name '*.ko' -newer "$modules/modules.dep" 2>&1)" ]; then
+	rm -f "$modules"/updates/*
+	sed -e 's/\.k\?o$/.ko/' -e "s|^\([^/]\)|$out/src/\1|" "$out/src/modules.order" |
+		xargs -d '\n' ln -t "$modules/updates"
+	depmod -C /dev/null -b "$out/root/usr" "$release"
+fi
+
+make -s -C "$top" guest-programs DESTDIR="$out/root"

@@ -1,0 +1,95 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# guest.sh [OPTION]... [SCRIPT [ARG]...]: run a bash script, or a root shell, in
+# a QEMU guest that has the project's modules and no network.  It passes only if
+# the guest says so at the end and its kernel has reported nothing.
+#
+#   -k KERNEL    a name that kernel.sh knows (default stock-6.12)
+#   -n           do not build first
+#   -i           count instructions: one CPU, on which each takes a nanosecond
+#   -t SECONDS   time limit for a script (default 900)
+#   -m MIB       memory (default 1024)
+#   -o DIR       let the guest write to DIR, as /run/out
+#   -l FILE      keep the kernel's log there
+
+# shellcheck source=scripts/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+KERNEL_REPORT='WARNING:|BUG[: ]|Oops|UBSAN:|Kernel panic|INFO: (task|rcu|trying)|Call Trace:|unreferenced object'
+
+name=stock-6.12 build=yes limit=900 memory=1024 log=
+cpus=(-smp '2,sockets=2') shares=()
+while getopts k:nit:m:o:l: option; do
+	case $option in
+	k) name=$OPTARG ;;
+	n) build= ;;
+	i) cpus=(-smp 1 -icount 'shift=0,sleep=off') ;;
+	t) limit=$OPTARG ;;
+	m) memory=$OPTARG ;;
+	o) shares=(-virtfs "local,path=${OPTARG//,/,,},mount_tag=out,security_model=none") ;;
+	l) log=$OPTARG ;;
+	*) exit 2 ;;
+	esac
+done
+shift $((OPTIND - 1))
+[ $# = 0 ] || [ -r "$1" ] || die "cannot read the script '$1'"
+
+[ -z "$build" ] || "$top/scripts/build.sh" "$name"
+out=$top/build/$name
+run=$(mktemp -d "$out/guest.XXXXXX")
+trap 'rm -rf "$run"' EXIT
+log=${log:-$out/console.log}
+
+make_initramfs()
+{
+	local release modules
+
+	release=$(kernel_release "$out/kernel/build")
+	mkdir -p "$run"/initramfs/{bin,modules}
+	cp /bin/busybox "$run/initramfs/bin"
+	cp "$top/kunit/guest/initramfs-init.sh" "$run/initramfs/init"
+	modules=$(modprobe -C /dev/null -d "$out/root/usr" -S "$release" -aD \
+		virtio_pci 9pnet_virtio 9p overlay configfs |
+		sed -n 's/^insmod \(.*\) $/\1/p' | awk '!seen[$0]++')
+	[ -z "$modules" ] || xargs -d '\n' cp -t "$run/initramfs/modules" <<<"$modules"
+	awk -F/ '{ print $NF }' <<<"$modules" >"$run/initramfs/modules/order"
+
+	# The guest gets a copy, so the script may be a pipe or live under /run.
+	[ $# = 0 ] || cat -- "$1" >"$run/initramfs/script"
+	{
+		printf 'export TOP=%q KERNEL=%q STRESS=%q SEED=%q TERM=%q\n' \
+			"$top" "$name" "${STRESS-}" "${SEED:-1}" "${TERM:-dumb}"
+		printf 'directory=%q\n' "$PWD"
+		printf 'command=(%s)\n' "${*@Q}"
+	} >"$run/initramfs/job"
+	(cd "$run/initramfs" && find . | cpio --quiet -o -H newc -R 0:0) >"$run/initramfs.cpio"
+}
+
+make_initramfs "$@"
+
+# Debug kernels stall under emulated ACPI; without it, a reboot ends the guest.
+qemu=(qemu-system-x86_64 -nodefaults -no-user-config -display none -nic none -no-reboot
+	-accel tcg -cpu 'qemu64,+rdrand' "${cpus[@]}" -m "$memory"
+	-kernel "$out/kernel/vmlinuz" -initrd "$run/initramfs.cpio"
+	-append 'console=ttyS0 loglevel=7 acpi=off no_timer_check tsc=reliable reboot=t panic=-1 oops=panic
+		 log_buf_len=4M rcupdate.rcu_expedited=1 rcupdate.rcu_cpu_stall_timeout=120'
+	-virtfs 'local,path=/,mount_tag=host,security_model=none,readonly=on,multidevs=remap'
+	-virtfs "local,path=${out//,/,,}/root,mount_tag=stage,security_model=none,readonly=on"
+	"${shares[@]}" -serial "file:$log" -chardev "stdio,id=user,signal=$([ $# = 0 ] && echo off || echo on)"
+	-serial chardev:user -serial "file:$run/verdict")
+
+status=0
+if [ $# = 0 ]; then
+	"${qemu[@]}" || status=$?
+else
+	timeout --foreground "$limit" "${qemu[@]}" </dev/null || status=$?
+fi
+
+if grep -aqE "$KERNEL_REPORT" "$log"; then
+	grep -aE -m1 -B2 -A60 "$KERNEL_REPORT" "$log" >&2
+	die "the kernel reported a fault; its log is $log"
+fi
+[ $status != 124 ] || die "the guest hung for $limit seconds; its log is $log"
+[ $status = 0 ] || die "QEMU failed with status $status"
+verdict=$(tr -d '\r' <"$run/verdict")
+[ "$verdict" = pass ] || die "${verdict:-the guest ended without a result}; its log is $log"

@@ -1,0 +1,59 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# What every host script starts with.
+
+set -euo pipefail
+shopt -s inherit_errexit
+export LC_ALL=C.UTF-8 PATH=$PATH:/usr/sbin:/sbin
+
+# A calling make's variables, such as KDIR or DESTDIR, are not meant for kbuild.
+unset MAKEFLAGS MAKELEVEL MFLAGS
+
+top=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/rdma-caps
+export top cache
+
+say()
+{
+	echo "==> $*" >&2
+}
+
+die()
+{
+	echo "${0##*/}: $*" >&2
+	exit 1
+}
+
+# once DIR COMMAND...: fill DIR by running COMMAND in it, unless that has
+# succeeded before.  Other callers wait; an interrupted run starts afresh.
+once()
+(
+	local dir=$1
+
+	shift
+	[ ! -e "$dir/.complete" ] || return 0
+	mkdir -p "${dir%/*}"
+	exec 9>"$dir.lock"
+	flock 9
+	[ ! -e "$dir/.complete" ] || return 0
+	rm -rf "$dir"
+	mkdir "$dir"
+	cd "$dir"
+	"$@" >&2
+	touch "$dir/.complete"
+)
+
+# kernel_release KDIR: what "uname -r" prints on that kernel.
+kernel_release()
+{
+	sed -n 's/^#define UTS_RELEASE "\(.*\)"/\1/p' "$1/include/generated/utsrelease.h"
+}
+
+# link_sources DIR: mirror the modules' sources there, so that each kernel has
+# objects of its own.  Kbuild before 6.13 writes them beside the source.
+link_sources()
+{
+	mkdir -p "$1"
+	find "$1" -xtype l -delete
+	cp -rsf "$top"/{Kbuild,compat,drivers,include,kunit} "$1"
+}
