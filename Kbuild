@@ -1,0 +1,15 @@
+# SPDX-License-Identifier: GPL-2.0
+# The build outside a kernel tree.  Inside one, Kconfig and the tree's own
+# include path take this file's place.
+
+export CONFIG_RDMA_CAPS ?= m
+export CONFIG_RDMA_SIM ?= m
+
+include $(src)/compat/probes.mk
+
+subdir-ccflags-y += -I$(src)/include -include $(src)/compat/compat.h $(compat-flags)
+
+obj-$(CONFIG_RDMA_CAPS)		+= drivers/infiniband/caps/
+obj-$(CONFIG_RDMA_SIM)		+= $(patsubst $(src)/%Makefile,%,$(wildcard $(src)/drivers/infiniband/sw/sim/Makefile))
+obj-$(RDMA_CAPS_CONVERTED)	+= converted/
+obj-$(RDMA_CAPS_TESTS)		+= kunit/

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Every difference between the supported kernels. Kbuild includes this ahead
+ * of each source file, so it pulls in nothing that defines pr_fmt().
+ * Stable kernels take backports, so COMPAT_HAS_* come from probes.mk, not from
+ * version numbers.
+ */
+#ifndef RDMA_CAPS_COMPAT_H
+#define RDMA_CAPS_COMPAT_H
+
+#include <linux/types.h>
+
+/* ib_core exports these, but declares them in a header that is not installed. */
+struct attribute_group;
+struct ib_device;
+
+int ib_port_register_client_groups(struct ib_device *ibdev, u32 port_num,
+				   const struct attribute_group **groups);
+void ib_port_unregister_client_groups(struct ib_device *ibdev, u32 port_num,
+				      const struct attribute_group **groups);
+
+/* Older kernels lack these members of enum rdma_driver_id; uAPI fixes the numbers. */
+#define COMPAT_DRIVER_MANA	20
+#define COMPAT_DRIVER_IONIC	21
+
+#endif /* RDMA_CAPS_COMPAT_H */

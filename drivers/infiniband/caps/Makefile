@@ -1,0 +1,11 @@
+# SPDX-License-Identifier: GPL-2.0
+obj-$(CONFIG_RDMA_CAPS) += rdma_caps.o
+
+rdma_caps-y += main.o record.o derive.o provider.o names.o protocol.o
+
+rdma_caps-y += needs.o registry.o
+
+rdma_caps-y += sysfs.o
+
+# define_trace.h reads trace.h again, by name.
+CFLAGS_needs.o += -I$(src)
