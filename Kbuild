@@ -11,5 +11,6 @@ subdir-ccflags-y += -I$(src)/include -include $(src)/compat/compat.h $(compat-fl
 
 obj-$(CONFIG_RDMA_CAPS)		+= drivers/infiniband/caps/
 obj-$(CONFIG_RDMA_SIM)		+= $(patsubst $(src)/%Makefile,%,$(wildcard $(src)/drivers/infiniband/sw/sim/Makefile))
+obj-$(CONFIG_RDMA_ECHO)		+= $(patsubst $(src)/%Makefile,%,$(wildcard $(src)/drivers/infiniband/ulp/echo/Makefile))
 obj-$(RDMA_CAPS_CONVERTED)	+= converted/
 obj-$(RDMA_CAPS_TESTS)		+= kunit/

@@ -43,7 +43,7 @@ flock 9
 ln -sfn "$kernel" "$out/kernel"
 
 link_sources "$out/src"
-parts=(RDMA_CAPS_TESTS=m)
+parts=(CONFIG_RDMA_ECHO=m RDMA_CAPS_TESTS=m)
 
 say "Building for $1"
 make -C "$kernel/build" M="$out/src" -j "$(nproc)" "${checks[@]}" "${parts[@]}" modules \
