@@ -613,6 +613,7 @@ bool rdma_protocol_routable(enum rdma_protocol protocol);
 const char *rdma_cap_name(u64 cap);
 u64 rdma_cap_parse(const char *text, size_t len);
 
+bool rdma_may_choose_protocol(const struct cred *cred);
 enum rdma_protocol rdma_default_protocol(const struct ib_device *device, u32 port);
 int rdma_set_default_protocol(const struct ib_device *device, u32 port,
 			      enum rdma_protocol protocol, const struct cred *cred);

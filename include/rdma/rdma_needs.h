@@ -89,5 +89,7 @@ int rdma_needs_validate(const struct rdma_needs *needs);
 
 int rdma_needs_register(const struct rdma_needs *needs);
 void rdma_needs_unregister(const struct rdma_needs *needs);
+int rdma_needs_register_client(const struct rdma_needs *needs, struct ib_client *client);
+void rdma_needs_unregister_client(const struct rdma_needs *needs, struct ib_client *client);
 
 #endif /* RDMA_NEEDS_H */

@@ -34,6 +34,9 @@ struct caps_device {
 	struct rdma_caps_record record;
 };
 
+/* main.c */
+extern struct ib_client rdma_caps_client;
+
 /* record.c: while the lock is held, no listed device gets past our remove(). */
 extern struct rw_semaphore rdma_caps_devices_rwsem;
 extern struct list_head rdma_caps_devices;	/* by rising index */
@@ -59,7 +62,6 @@ int rdma_protocols_print(char *buf, size_t size, int len, u32 protocols, const c
 /* protocol.c */
 enum rdma_protocol rdma_caps_first_default(struct rdma_caps caps);
 u32 rdma_caps_choices(struct rdma_caps caps);
-bool rdma_caps_may_choose(const struct cred *cred);
 
 /* registry.c */
 int rdma_needs_walk(unsigned long *cursor,

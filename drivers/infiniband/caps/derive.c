@@ -56,6 +56,11 @@ static const struct quirk {
 	{ COMPAT_DRIVER_IONIC,	CAPS_ROCE,	.set = RDMA_CAP_UC },
 	/* Its kernel send path refuses the atomics that it advertises. */
 	{ RDMA_DRIVER_MLX5,	CAPS_IB_TRANSPORT, .clear = RDMA_CAP_ATOMICS },
+	/* These advertise masked atomics, but their send paths have no such opcode. */
+	{ RDMA_DRIVER_BNXT_RE,	CAPS_ROCE,	.clear = RDMA_CAP_MASKED_ATOMICS },
+	{ RDMA_DRIVER_VMW_PVRDMA, CAPS_ROCE,	.clear = RDMA_CAP_MASKED_ATOMICS },
+	{ RDMA_DRIVER_IRDMA,	CAPS_ROCE,	.clear = RDMA_CAP_MASKED_ATOMICS },
+	{ COMPAT_DRIVER_IONIC,	CAPS_ROCE,	.clear = RDMA_CAP_MASKED_ATOMICS },
 	/* Its address handles serve QP1 alone. */
 	{ RDMA_DRIVER_QEDR,	CAPS_ROCE,	.clear = RDMA_CAP_UD },
 	/* RC is for user space only. */

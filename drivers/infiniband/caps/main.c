@@ -2,11 +2,10 @@
 /* The ib_client: a device's records live from add() to remove(). */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
+#include <kunit/visibility.h>
 #include <linux/module.h>
 
 #include "caps_priv.h"
-
-static struct ib_client rdma_caps_client;
 
 static int rdma_caps_add(struct ib_device *device)
 {
@@ -40,12 +39,13 @@ static void rdma_caps_remove(struct ib_device *device, void *cdev)
 	rdma_caps_device_retire(cdev);
 }
 
-static struct ib_client rdma_caps_client = {
+struct ib_client rdma_caps_client = {
 	.name		= "rdma_caps",
 	.add		= rdma_caps_add,
 	.remove		= rdma_caps_remove,
 	.no_kverbs_req	= true,
 };
+EXPORT_SYMBOL_IF_KUNIT(rdma_caps_client);
 
 static int __init rdma_caps_init(void)
 {

@@ -90,8 +90,16 @@ enum rdma_protocol rdma_caps_first_default(struct rdma_caps caps)
 	return choices ? __ffs(choices) : RDMA_PROTO_UNSPEC;
 }
 
-/* Devices are shared, so privilege in a user namespace is not enough. */
-bool rdma_caps_may_choose(const struct cred *cred)
+/**
+ * rdma_may_choose_protocol() - whether a user may set or override a default
+ * @cred: the user, or NULL for the kernel itself
+ *
+ * Devices are shared, so privilege in a user namespace is not enough.
+ *
+ * Context: Process context if @cred is given, else any.
+ * Return: Whether @cred has CAP_NET_ADMIN in the initial user namespace.
+ */
+bool rdma_may_choose_protocol(const struct cred *cred)
 {
 	const struct cred *saved;
 	bool allowed;
@@ -105,6 +113,7 @@ bool rdma_caps_may_choose(const struct cred *cred)
 	revert_creds(saved);
 	return allowed;
 }
+EXPORT_SYMBOL_GPL(rdma_may_choose_protocol);
 
 static int check_choice(const struct caps_port *cport, struct rdma_caps caps,
 			enum rdma_protocol protocol)
@@ -160,7 +169,7 @@ int rdma_set_default_protocol(const struct ib_device *device, u32 port,
 	struct rdma_caps caps;
 	int err;
 
-	if (!rdma_caps_may_choose(cred))
+	if (!rdma_may_choose_protocol(cred))
 		return -EPERM;
 	if (protocol == RDMA_PROTO_UNSPEC)
 		return -EINVAL;
@@ -207,7 +216,7 @@ int rdma_choose_protocol(const struct ib_device *device, u32 port,
 
 	if (err)
 		return err;
-	if (protocol != usual && !rdma_caps_may_choose(cred))
+	if (protocol != usual && !rdma_may_choose_protocol(cred))
 		return -EPERM;
 	return protocol;
 }

@@ -69,6 +69,42 @@ void rdma_needs_unregister(const struct rdma_needs *needs)
 }
 EXPORT_SYMBOL_GPL(rdma_needs_unregister);
 
+/**
+ * rdma_needs_register_client() - register a ULP's declaration and its client
+ * @needs: as for rdma_needs_register()
+ * @client: as for ib_register_client(); its add() still checks each port
+ *
+ * Context: Process context. May sleep.
+ * Return: 0, or the error of either call, with neither registered.
+ */
+int rdma_needs_register_client(const struct rdma_needs *needs, struct ib_client *client)
+{
+	int err = rdma_needs_register(needs);
+
+	if (err)
+		return err;
+
+	err = ib_register_client(client);
+	if (err)
+		rdma_needs_unregister(needs);
+	return err;
+}
+EXPORT_SYMBOL_GPL(rdma_needs_register_client);
+
+/**
+ * rdma_needs_unregister_client() - undo rdma_needs_register_client()
+ * @needs: the declaration
+ * @client: the client
+ *
+ * Context: Process context. May sleep.
+ */
+void rdma_needs_unregister_client(const struct rdma_needs *needs, struct ib_client *client)
+{
+	ib_unregister_client(client);
+	rdma_needs_unregister(needs);
+}
+EXPORT_SYMBOL_GPL(rdma_needs_unregister_client);
+
 /* Visit each from *@cursor on. If @visit returns nonzero, stop with *@cursor on that one. */
 int rdma_needs_walk(unsigned long *cursor,
 		    int (*visit)(const struct rdma_needs *needs, void *context), void *context)
