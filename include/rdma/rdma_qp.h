@@ -1,0 +1,96 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef RDMA_QP_H
+#define RDMA_QP_H
+
+#include <rdma/rdma_caps.h>
+
+struct rdma_endpoint;
+
+/**
+ * DOC: Queue pairs
+ *
+ * A &struct ib_qp has no protocol: each packet follows the type of its source
+ * GID. A &struct rdma_qp remembers the protocol that was chosen when the QP was
+ * created, and picks source GIDs of that protocol. Posting, polling and every
+ * other transition use the ordinary verbs on &rdma_qp.qp.
+ */
+
+/**
+ * struct rdma_qp - a QP and its protocol, embedded in the ULP's own state
+ * @qp: the QP
+ * @net: the namespace whose addresses it uses
+ * @port: its port
+ * @protocol: its protocol, whatever becomes of the port's default
+ *
+ * All are immutable from rdma_qp_create() to rdma_qp_destroy().
+ */
+struct rdma_qp {
+	struct ib_qp *qp;
+	struct net *net;
+	u32 port;
+	enum rdma_protocol protocol;
+};
+
+/**
+ * struct rdma_qp_init_attr - what a QP is created with
+ * @ib: as for ib_create_qp(); its port_num must be set
+ * @net: the namespace, which the caller keeps alive as long as the QP
+ * @protocol: the protocol, or RDMA_PROTO_UNSPEC for the port's default
+ * @cred: the user who named @protocol; NULL if the kernel did
+ */
+struct rdma_qp_init_attr {
+	struct ib_qp_init_attr ib;
+	struct net *net;
+	enum rdma_protocol protocol;
+	const struct cred *cred;
+};
+
+/**
+ * struct rdma_qp_attr - what ib_query_qp() cannot tell
+ * @protocol: the protocol that the QP sends by, replies apart
+ * @max_lso: the largest IB_WR_LSO send, in bytes; 0 if the QP's protocol and
+ *	type have none, or if it was created without IB_QP_CREATE_IPOIB_UD_LSO
+ */
+struct rdma_qp_attr {
+	enum rdma_protocol protocol;
+	u32 max_lso;
+};
+
+int __rdma_qp_create(struct rdma_qp *qp, struct ib_pd *pd, struct rdma_qp_init_attr *attr,
+		     const char *caller);
+
+/**
+ * rdma_qp_create() - create a QP that keeps to one protocol
+ * @qp: filled in on success
+ * @pd: the protection domain
+ * @attr: the attributes; @attr->ib.cap is updated as by ib_create_qp()
+ *
+ * "rdma resource" shows the calling module as the QP's owner.
+ *
+ * Context: Process context. May sleep.
+ * Return: 0; -EINVAL without a namespace; -ENODEV if the namespace has no such
+ * port; -EOPNOTSUPP if the port lacks the QP type or the protocol; -EPERM if
+ * the user may not override the default; or an error of ib_create_qp().
+ */
+static inline int rdma_qp_create(struct rdma_qp *qp, struct ib_pd *pd,
+				 struct rdma_qp_init_attr *attr)
+{
+	return __rdma_qp_create(qp, pd, attr, KBUILD_MODNAME);
+}
+
+int rdma_qp_destroy(struct rdma_qp *qp);
+void rdma_qp_query(const struct rdma_qp *qp, struct rdma_qp_attr *attr);
+
+/*
+ * These may sleep. @local is the endpoint that the peer was told; with NULL the
+ * routing table picks the source. Free a handle with rdma_destroy_ah().
+ */
+int rdma_qp_modify_rtr(const struct rdma_qp *qp, const struct rdma_endpoint *local,
+		       const struct rdma_endpoint *peer, struct ib_qp_attr *attr, int mask);
+struct ib_ah *rdma_qp_create_ah(const struct rdma_qp *qp, const struct rdma_endpoint *local,
+				const struct rdma_endpoint *peer);
+/* @header is the first 40 bytes of the buffer that @wc completed. */
+struct ib_ah *rdma_qp_create_reply_ah(const struct rdma_qp *qp, const struct ib_wc *wc,
+				      const void *header);
+
+#endif /* RDMA_QP_H */
