@@ -5,6 +5,7 @@
 #include <rdma/rdma_caps.h>
 
 struct rdma_endpoint;
+struct rdma_wc_path;
 
 /**
  * DOC: Queue pairs
@@ -48,8 +49,8 @@ struct rdma_qp_init_attr {
 /**
  * struct rdma_qp_attr - what ib_query_qp() cannot tell
  * @protocol: the protocol that the QP sends by, replies apart
- * @max_lso: the largest IB_WR_LSO send, in bytes; 0 if the QP's protocol and
- *	type have none, or if it was created without IB_QP_CREATE_IPOIB_UD_LSO
+ * @max_lso: the largest IB_WR_LSO send of that protocol and QP type, in bytes,
+ *	or 0. Posting one also takes IB_QP_CREATE_IPOIB_UD_LSO at creation.
  */
 struct rdma_qp_attr {
 	enum rdma_protocol protocol;
@@ -89,8 +90,6 @@ int rdma_qp_modify_rtr(const struct rdma_qp *qp, const struct rdma_endpoint *loc
 		       const struct rdma_endpoint *peer, struct ib_qp_attr *attr, int mask);
 struct ib_ah *rdma_qp_create_ah(const struct rdma_qp *qp, const struct rdma_endpoint *local,
 				const struct rdma_endpoint *peer);
-/* @header is the first 40 bytes of the buffer that @wc completed. */
-struct ib_ah *rdma_qp_create_reply_ah(const struct rdma_qp *qp, const struct ib_wc *wc,
-				      const void *header);
+struct ib_ah *rdma_qp_create_reply_ah(const struct rdma_qp *qp, const struct rdma_wc_path *path);
 
 #endif /* RDMA_QP_H */
