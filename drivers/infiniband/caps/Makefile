@@ -5,6 +5,8 @@ rdma_caps-y += main.o record.o derive.o provider.o names.o protocol.o
 
 rdma_caps-y += needs.o registry.o
 
+rdma_caps-y += route.o route_ip.o gid.o qp.o
+
 rdma_caps-y += sysfs.o
 
 # define_trace.h reads trace.h again, by name.

@@ -1,0 +1,330 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Address vectors whose source GID is of the right protocol: to a peer, and back to a sender. */
+
+#include <rdma/rdma_endpoint.h>
+#include <rdma/rdma_qp.h>
+#include <rdma/rdma_wc.h>
+
+#include "route_priv.h"
+
+/* Where an address vector leads. Without @sgid, any source will do. */
+struct target {
+	enum rdma_protocol protocol;
+	const union ib_gid *sgid;
+	const union ib_gid *dgid;
+	u16 vlan_id;
+	u32 lid;
+	bool grh;
+};
+
+/* Whether a row is in the QP's namespace, and on which VLAN. */
+static bool row_is_ours(const struct rdma_qp *qp, const struct ib_gid_attr *attr, u16 *vlan_id)
+{
+	struct net_device *ndev;
+	bool ours;
+
+	rcu_read_lock();
+	ndev = rcu_dereference(attr->ndev);
+	ours = ndev && net_eq(dev_net(ndev), qp->net) &&
+	       !rdma_read_gid_l2_fields(attr, vlan_id, NULL);
+	rcu_read_unlock();
+	return ours;
+}
+
+/*
+ * One address may be on several VLANs, and in several namespaces. Not every
+ * driver reports the VLAN, so without one an untagged row is only preferred.
+ */
+static const struct ib_gid_attr *find_source(const struct rdma_qp *qp, const struct target *to)
+{
+	enum ib_gid_type type = rdma_protocol_gid_type(to->protocol);
+	const struct ib_gid_attr *attr, *tagged = NULL;
+	struct ib_device *device = qp->qp->device;
+	u16 vlan_id;
+	int index;
+
+	attr = rdma_find_gid_by_port(device, to->sgid, type, qp->port, NULL);
+	if (IS_ERR(attr))
+		return ERR_PTR(-EADDRNOTAVAIL);
+	if (type == IB_GID_TYPE_IB)
+		return attr;
+
+	for (index = attr->index; attr != ERR_PTR(-EINVAL);
+	     attr = rdma_get_gid_attr(device, qp->port, ++index)) {
+		if (IS_ERR(attr))
+			continue;
+		if (attr->gid_type == type &&
+		    ipv6_addr_equal(gid_address(&attr->gid), gid_address(to->sgid)) &&
+		    row_is_ours(qp, attr, &vlan_id)) {
+			if (vlan_id == to->vlan_id)
+				break;
+			if (to->vlan_id == RDMA_WC_NO_VLAN && !tagged)
+				swap(attr, tagged);
+		}
+		if (attr)
+			rdma_put_gid_attr(attr);
+	}
+
+	if (IS_ERR(attr))
+		return tagged ?: ERR_PTR(-EADDRNOTAVAIL);
+	if (tagged)
+		rdma_put_gid_attr(tagged);
+	return attr;
+}
+
+static const struct ib_gid_attr *choose_source(const struct rdma_qp *qp, const struct target *to)
+{
+	struct sockaddr_in6 dst = { .sin6_family = AF_INET6, .sin6_addr = *gid_address(to->dgid) };
+	struct rdma_route_query query = {
+		.net = qp->net,
+		.device = qp->qp->device,
+		.port = qp->port,
+		.protocol = to->protocol,
+	};
+	const struct ib_gid_attr *attr;
+	struct rdma_route_result route;
+	int err;
+
+	if (BIT(to->protocol) & RDMA_PROTOS_ROCE)
+		query.dst = (struct sockaddr *)&dst;
+	err = rdma_route_get(&query, &route);
+
+	/* The port is settled. If the routing table knows no better, leave by its best netdev. */
+	if (route.cause == RDMA_ROUTE_NO_SCOPE || route.cause == RDMA_ROUTE_NOT_RDMA) {
+		query.dst = NULL;
+		err = rdma_route_get(&query, &route);
+		rdma_route_put(&route);
+		query.dst = (struct sockaddr *)&dst;
+		query.ifindex = route.ifindex;
+		err = err ?: rdma_route_get(&query, &route);
+	}
+	if (err)
+		return ERR_PTR(err);
+
+	attr = route.sgid_attr;
+	rdma_hold_gid_attr(attr);
+	rdma_route_put(&route);
+	return attr;
+}
+
+/* A default GID spells out its MAC, and RoCE v1 needs no IP address beside it. */
+static bool spells_mac(struct in6_addr *addr)
+{
+	return rdma_link_local_addr(addr) && addr->s6_addr[11] == 0xff && addr->s6_addr[12] == 0xfe;
+}
+
+static int resolve_mac(const struct rdma_qp *qp, const struct target *to,
+		       struct rdma_ah_attr *ah_attr)
+{
+	struct caps_flow flow = {
+		.net = qp->net,
+		.family = address_family(gid_address(to->dgid)),
+		.src = *gid_address(&ah_attr->grh.sgid_attr->gid),
+		.dst = *gid_address(to->dgid),
+	};
+	int err;
+
+	if (to->protocol == RDMA_PROTO_ROCE_V1 && spells_mac(&flow.dst)) {
+		rdma_get_ll_mac(&flow.dst, ah_attr->roce.dmac);
+		return 0;
+	}
+	if (flow.family != address_family(&flow.src))
+		return -EAFNOSUPPORT;
+
+	rcu_read_lock();
+	flow.ndev = rcu_dereference(ah_attr->grh.sgid_attr->ndev);
+	dev_hold(flow.ndev);
+	err = flow.ndev ? rdma_route_errno(rdma_flow_route(&flow)) : -EADDRNOTAVAIL;
+	rcu_read_unlock();
+
+	if (!err && flow.gateway && !rdma_protocol_routable(to->protocol))
+		err = -ENETUNREACH;
+	err = err ?: rdma_flow_next_hop(&flow, ah_attr);
+	rdma_flow_put(&flow);
+	return err;
+}
+
+/* Whatever this returns, @ah_attr needs rdma_destroy_ah_attr(). */
+static int fill_ah_attr(const struct rdma_qp *qp, const struct target *to,
+			struct rdma_ah_attr *ah_attr)
+{
+	const struct ib_gid_attr *sgid_attr;
+	union ib_gid dgid = *to->dgid;
+	bool grh = to->grh;
+
+	ah_attr->type = rdma_ah_find_type(qp->qp->device, qp->port);
+	rdma_ah_set_port_num(ah_attr, qp->port);
+
+	if (ah_attr->type != RDMA_AH_ATTR_TYPE_ROCE) {
+		rdma_ah_set_dlid(ah_attr, to->lid);
+		if (!rdma_is_valid_unicast_lid(ah_attr))
+			return -EHOSTUNREACH;
+		/* OPA takes a LID in this range for a group's, unless the GID repeats it. */
+		if (to->lid >= be16_to_cpu(IB_MULTICAST_LID_BASE))
+			dgid.global.interface_id = OPA_MAKE_ID(to->lid);
+		else if (!grh && !rdma_is_grh_required(qp->qp->device, qp->port))
+			return 0;
+	}
+
+	sgid_attr = to->sgid ? find_source(qp, to) : choose_source(qp, to);
+	if (IS_ERR(sgid_attr))
+		return PTR_ERR(sgid_attr);
+	rdma_move_grh_sgid_attr(ah_attr, &dgid, ah_attr->grh.flow_label, U8_MAX,
+				ah_attr->grh.traffic_class, sgid_attr);
+	return ah_attr->type == RDMA_AH_ATTR_TYPE_ROCE ? resolve_mac(qp, to, ah_attr) : 0;
+}
+
+/* Beyond the subnet, the LID to send to is a router's, which only a path record has. */
+static bool is_in_subnet(const struct rdma_qp *qp, const struct rdma_endpoint *peer)
+{
+	union ib_gid own;
+
+	return !rdma_query_gid(qp->qp->device, qp->port, 0, &own) &&
+	       own.global.subnet_prefix == peer->gid.global.subnet_prefix;
+}
+
+/* Both ends of a connection must pick the same family: where theirs differ, IPv4. */
+static const union ib_gid *connection_source(const struct rdma_endpoint *local,
+					     const struct rdma_endpoint *peer)
+{
+	const union ib_gid *dgid = rdma_endpoint_dgid(peer, &local->gid);
+
+	if (dgid == &peer->gid || rdma_is_zero_gid(&local->alt_gid) ||
+	    (dgid && ipv6_addr_v4mapped(gid_address(dgid))))
+		return &local->gid;
+	return &local->alt_gid;
+}
+
+static int fill_peer(const struct rdma_qp *qp, const struct rdma_endpoint *local,
+		     const struct rdma_endpoint *peer, struct rdma_ah_attr *ah_attr)
+{
+	struct target to = {
+		.protocol = qp->protocol,
+		.dgid = &peer->gid,
+		.vlan_id = RDMA_WC_NO_VLAN,
+		.lid = peer->lid,
+		.grh = peer->grh_required,
+	};
+	int err;
+
+	if (qp->protocol == RDMA_PROTO_IWARP)
+		return -EOPNOTSUPP;
+	if (!(peer->protocols & BIT(qp->protocol)))
+		return -EPROTONOSUPPORT;
+	if (!(BIT(qp->protocol) & RDMA_PROTOS_ROCE) && peer->lid && !is_in_subnet(qp, peer))
+		return -ENETUNREACH;
+
+	if (local) {
+		to.sgid = qp->qp->qp_type == IB_QPT_UD ? &local->gid : connection_source(local, peer);
+		to.dgid = rdma_endpoint_dgid(peer, to.sgid);
+		return to.dgid ? fill_ah_attr(qp, &to, ah_attr) : -EAFNOSUPPORT;
+	}
+
+	err = fill_ah_attr(qp, &to, ah_attr);
+	if (!err || ah_attr->grh.sgid_attr || rdma_is_zero_gid(&peer->alt_gid))
+		return err;
+	to.dgid = &peer->alt_gid;
+	return fill_ah_attr(qp, &to, ah_attr) ? err : 0;
+}
+
+static struct ib_ah *create_ah(const struct rdma_qp *qp, struct rdma_ah_attr *ah_attr, int err)
+{
+	struct ib_ah *ah;
+
+	ah = err ? ERR_PTR(err) : rdma_create_ah(qp->qp->pd, ah_attr, RDMA_CREATE_AH_SLEEPABLE);
+	rdma_destroy_ah_attr(ah_attr);
+	return ah;
+}
+
+/**
+ * rdma_qp_create_ah() - an address handle to a peer, in the QP's protocol
+ * @qp: a UD QP
+ * @local: the endpoint to send from; NULL lets the routing table pick
+ * @peer: the peer
+ *
+ * Context: Process context. Sleeps up to 3 seconds for a silent neighbour.
+ * Return: A handle for rdma_destroy_ah(), or an ERR_PTR(): -EPROTONOSUPPORT if
+ * @peer lacks the protocol; -EAFNOSUPPORT if it lacks @local's IP family;
+ * -EADDRNOTAVAIL if the port lacks the source GID; -ENETUNREACH if the protocol
+ * cannot get there; -EHOSTUNREACH if @peer has no LID or does not answer;
+ * -EOPNOTSUPP on iWARP; or an error of rdma_route_get() or rdma_create_ah().
+ */
+struct ib_ah *rdma_qp_create_ah(const struct rdma_qp *qp, const struct rdma_endpoint *local,
+				const struct rdma_endpoint *peer)
+{
+	struct rdma_ah_attr ah_attr = {};
+
+	return create_ah(qp, &ah_attr, fill_peer(qp, local, peer, &ah_attr));
+}
+EXPORT_SYMBOL_GPL(rdma_qp_create_ah);
+
+/**
+ * rdma_qp_create_reply_ah() - an address handle back to a datagram's sender
+ * @qp: the QP that received it
+ * @path: from rdma_wc_path()
+ *
+ * The reply goes by the protocol that the datagram came by, even if the QP has
+ * another, and from the address that it was sent to, unless that is a group's.
+ *
+ * Context: Process context. Sleeps up to 3 seconds for a silent neighbour.
+ * Return: As rdma_qp_create_ah(). -EADDRNOTAVAIL also means that the datagram
+ * was for another namespace.
+ */
+struct ib_ah *rdma_qp_create_reply_ah(const struct rdma_qp *qp, const struct rdma_wc_path *path)
+{
+	struct rdma_ah_attr ah_attr = {
+		.sl = path->sl,
+		.grh.flow_label = path->flow_label,
+		.grh.traffic_class = path->traffic_class,
+	};
+	struct in6_addr own = *gid_address(&path->dgid);
+	struct target to = {
+		.protocol = path->src.protocol,
+		.dgid = &path->src.gid,
+		.vlan_id = path->vlan_id,
+		.lid = path->src.lid,
+		.grh = path->src.type == RDMA_WC_ADDR_GID,
+	};
+	int err;
+
+	if (!ipv6_addr_any(&own) && !rdma_is_multicast_addr(&own))
+		to.sgid = &path->dgid;
+	err = fill_ah_attr(qp, &to, &ah_attr);
+	rdma_ah_set_path_bits(&ah_attr, path->path_bits);
+	return create_ah(qp, &ah_attr, err);
+}
+EXPORT_SYMBOL_GPL(rdma_qp_create_reply_ah);
+
+/**
+ * rdma_qp_modify_rtr() - aim a connected QP at a peer, in the QP's protocol
+ * @qp: an RC or UC QP in the INIT state
+ * @local: the endpoint that the peer was told, since it accepts packets from no
+ *	other address; NULL lets the routing table pick
+ * @peer: the peer, with its QP number
+ * @attr: the rest of the transition, such as the MTU and the PSN. Of its address
+ *	vector, the SL, rate, traffic class and flow label are used.
+ * @mask: the IB_QP_* bits for @attr; the state, address and QP number are added
+ *
+ * Context: Process context. Sleeps up to 3 seconds for a silent neighbour.
+ * Return: 0, or an error of rdma_qp_create_ah() or ib_modify_qp().
+ */
+int rdma_qp_modify_rtr(const struct rdma_qp *qp, const struct rdma_endpoint *local,
+		       const struct rdma_endpoint *peer, struct ib_qp_attr *attr, int mask)
+{
+	struct ib_qp_attr rtr = *attr;
+	int err;
+
+	rtr.qp_state = IB_QPS_RTR;
+	rtr.dest_qp_num = peer->qpn;
+	rtr.ah_attr = (struct rdma_ah_attr){
+		.sl = attr->ah_attr.sl,
+		.static_rate = attr->ah_attr.static_rate,
+		.grh.flow_label = attr->ah_attr.grh.flow_label,
+		.grh.traffic_class = attr->ah_attr.grh.traffic_class,
+	};
+	err = fill_peer(qp, local, peer, &rtr.ah_attr) ?:
+	      ib_modify_qp(qp->qp, &rtr, mask | IB_QP_STATE | IB_QP_AV | IB_QP_DEST_QPN);
+	rdma_destroy_ah_attr(&rtr.ah_attr);
+	return err;
+}
+EXPORT_SYMBOL_GPL(rdma_qp_modify_rtr);
