@@ -1,0 +1,125 @@
+// SPDX-License-Identifier: GPL-2.0
+/* rdma-caps: the options, and which command to run. */
+
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "tool.h"
+
+static const struct command {
+	const char *name;
+	enum answer (*run)(char **args);
+	int min_args, max_args;
+	const char *synopsis;
+	const char *purpose;
+} commands[] = {
+	{ "show", run_show, 0, 1, "[DEV[/PORT]]",
+	  "what each port is and can do" },
+	{ "check", run_check, 0, 2, "[ULP|CAP,...] [DEV/PORT]",
+	  "whether a ULP would run on each port, and if not, why" },
+	{ "route", run_route, 1, 7, "ADDRESS [from ADDRESS] [dev NETDEV] [protocol P]",
+	  "which port and GID index reach that host" },
+	{ "gid", run_gid, 0, 1, "[DEV/PORT]",
+	  "the best GID of each port, for a job that has no peer yet" },
+	{ "set", run_set, 3, 3, "DEV/PORT default P",
+	  "change a port's default protocol, for the RDMA CM too" },
+	{ "endpoint", run_endpoint, 1, 1, "DEV/PORT",
+	  "a token that describes this port to another host" },
+	{ "match", run_match, 2, 2, "DEV/PORT TOKEN",
+	  "whether this port is compatible with the one in the token" },
+};
+
+static const char examples[] =
+	"\n"
+	"Options:\n"
+	"  -j, --json     print JSON\n"
+	"  -p, --pretty   indent it\n"
+	"  -h, --help     print this\n"
+	"\n"
+	"Examples:\n"
+	"  rdma-caps check ipoib                     why is there no ib0?\n"
+	"  rdma-caps check nfs mlx5_0/1              would NFS/RDMA run here?\n"
+	"  rdma-caps check rc,atomics                which ports have both?\n"
+	"  rdma-caps -j route 192.0.2.7              the index for ib_write_bw -x\n"
+	"  rdma-caps set mlx5_0/1 default roce-v1\n"
+	"  rdma-caps match mlx5_0/1 \"$(ssh peer rdma-caps endpoint mlx5_0/1)\"\n"
+	"\n"
+	"Exit status: 0 yes, 1 no, 2 could not ask.";
+
+static const struct command *command;
+
+void bad_usage(void)
+{
+	fail(CANNOT_ASK, "usage: rdma-caps %s %s", command->name, command->synopsis);
+}
+
+static enum answer help(void)
+{
+	puts("Usage: rdma-caps [-j] [-p] COMMAND\n\nCommands:");
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		printf("  %s %s\n      %s\n", commands[i].name, commands[i].synopsis,
+		       commands[i].purpose);
+	puts(examples);
+	return YES;
+}
+
+/* Arguments that were read from a file may still end as its lines did. */
+static void strip_line_end(char *text)
+{
+	size_t len = strlen(text);
+
+	while (len && (text[len - 1] == '\r' || text[len - 1] == '\n'))
+		text[--len] = '\0';
+}
+
+static enum answer run(int count, char **args)
+{
+	const char *name = count ? *args++ : "show";
+
+	count -= !!count;
+	if (!strcmp(name, "help"))
+		return help();
+	for (command = commands; command < commands + ARRAY_SIZE(commands); command++) {
+		if (!same_name(name, command->name))
+			continue;
+		if (count < command->min_args || count > command->max_args)
+			bad_usage();
+		return command->run(args);
+	}
+	fail(CANNOT_ASK, "%s: no such command; see rdma-caps --help", name);
+}
+
+int main(int argc, char **argv)
+{
+	static const struct option options[] = {
+		{ "json",	no_argument, NULL, 'j' },
+		{ "pretty",	no_argument, NULL, 'p' },
+		{ "help",	no_argument, NULL, 'h' },
+		{}
+	};
+	bool wants_help = false;
+	enum answer status;
+	int option;
+
+	for (int i = 1; i < argc; i++)
+		strip_line_end(argv[i]);
+
+	/* As in iproute2, a long option may have one hyphen. */
+	while ((option = getopt_long_only(argc, argv, ":jph", options, NULL)) != -1) {
+		if (option == 'j')
+			output_json = true;
+		else if (option == 'p')
+			output_pretty = true;
+		else if (option == 'h')
+			wants_help = true;
+		else
+			fail(CANNOT_ASK, "the options are -j, -p and -h; see rdma-caps --help");
+	}
+
+	status = wants_help ? help() : run(argc - optind, argv + optind);
+	if (fflush(stdout) || ferror(stdout))
+		fail(CANNOT_ASK, "cannot write the answer: %m");
+	return status;
+}

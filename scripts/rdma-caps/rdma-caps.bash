@@ -1,0 +1,74 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Bash completion for rdma-caps(8).
+
+# _rdma_caps_offer WORD...: names are data, which "compgen -W" would expand.
+_rdma_caps_offer()
+{
+	local word
+
+	for word; do
+		printf -v word %q "$word"
+		[[ $word != "$typed"* ]] || COMPREPLY+=("$before$word")
+	done
+}
+
+_rdma_caps_ports()
+{
+	local path
+
+	for path in /sys/class/infiniband/*/ports/*; do
+		[ -e "$path" ] || continue
+		path=${path#/sys/class/infiniband/}
+		_rdma_caps_offer "${path%/ports/*}/${path##*/}"
+	done
+}
+
+# _rdma_caps_names ulps|capabilities|protocols: the tool lists them when it gets a wrong one.
+_rdma_caps_names()
+{
+	local names question=(check '?')
+
+	[ "$1" != protocols ] || question=(route :: protocol '?')
+	IFS=', ' read -ra names < <("${COMP_WORDS[0]}" "${question[@]}" 2>&1 |
+		sed -n "s/.*the $1 are //Ip")
+	_rdma_caps_offer "${names[@]}"
+}
+
+_rdma_caps()
+{
+	local typed=$2 before='' word words=() netdevs
+
+	COMPREPLY=()
+	if [[ $typed = -* ]]; then
+		_rdma_caps_offer --json --pretty --help
+		return
+	fi
+	for word in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
+		[[ $word = -* ]] || words+=("$word")
+	done
+
+	case ${words[0]-}:${#words[@]}:$3 in
+	:*)
+		_rdma_caps_offer show check route gid set endpoint match help ;;
+	show:1:* | gid:1:* | set:1:* | endpoint:1:* | match:1:* | check:2:*)
+		_rdma_caps_ports ;;
+	check:1:*)
+		before=${typed%"${typed##*,}"} typed=${typed##*,}
+		_rdma_caps_names ulps
+		_rdma_caps_names capabilities
+		[ -n "$before" ] || _rdma_caps_ports ;;
+	set:2:*)
+		_rdma_caps_offer default ;;
+	set:3:* | route:*:protocol)
+		_rdma_caps_names protocols ;;
+	route:*:dev)
+		netdevs=(/sys/class/net/*)
+		_rdma_caps_offer "${netdevs[@]##*/}" ;;
+	route:1:* | route:*:from) ;;
+	route:*)
+		_rdma_caps_offer from dev protocol ;;
+	esac
+}
+
+complete -F _rdma_caps rdma-caps

@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * What the in-tree ULPs would declare, from the verbs that they post and the
+ * limits that they insist on. A ULP that registers its needs overrides its row.
+ */
+
+#include <ctype.h>
+#include <string.h>
+
+#include "tool.h"
+
+#define ANY_CM		"cm,iw-cm"
+#define RC		"kernel-verbs,rc"
+/* An initiator registers its buffers, and the target reads and writes them. */
+#define INITIATOR	RC ",fast-reg"
+#define TARGET		RC ",rdma-read,rdma-write"
+#define RTRS		RC ",fast-reg,rdma-write,send-imm,write-imm"
+
+const struct ulp ulps[] = {
+	{ "ipoib", "ib_ipoib", .required = "ud,ib-address,ib-multicast,sa",
+	  .optional = "rc,cm,lso",
+	  .instead = "use an InfiniBand port; an Ethernet port carries IP on its own netdev" },
+	{ "rdma_cm", "rdma_cm", .any_of = ANY_CM },
+	{ "ib_cm", "ib_cm", .required = "gs,cm" },
+	{ "umad", "ib_umad", .required = "kernel-verbs", .any_of = "sm,gs" },
+	{ "nvme-rdma", "nvme_rdma", "nvme,nvme-of", INITIATOR, ANY_CM, "t10-pi" },
+	{ "nvmet-rdma", "nvmet_rdma", "nvmet", TARGET, ANY_CM, "srq,t10-pi" },
+	{ "nfs", "rpcrdma", "nfs-rdma,xprtrdma", INITIATOR, ANY_CM, "sg-gaps", .send_sge = 3 },
+	{ "nfsd", "rpcrdma", "svcrdma", TARGET, ANY_CM },
+	{ "iser", "ib_iser", NULL, INITIATOR, ANY_CM, "sg-gaps,t10-pi", .send_sge = 2 },
+	{ "isert", "ib_isert", NULL, TARGET, ANY_CM, "t10-pi" },
+	/* Without fast registration it falls back on a key to all memory. */
+	{ "srp", "ib_srp", NULL, RC, ANY_CM, "fast-reg,sg-gaps" },
+	{ "srpt", "ib_srpt", NULL, TARGET, ANY_CM, "gs,srq" },
+	{ "rtrs-client", "rtrs_client", "rtrs,rnbd,rnbd-client", RTRS, ANY_CM, .send_sge = 2 },
+	{ "rtrs-server", "rtrs_server", "rnbd-server", RTRS, ANY_CM },
+	{ "rds", "rds_rdma", NULL, TARGET ",fast-reg,cm", NULL, "atomics,masked-atomics",
+	  .send_sge = 2, .recv_sge = 2 },
+	{ "smc", "smc", "smc-r", RC ",rdma-write,fast-reg", "roce-v1-address,roce-v2-address",
+	  .send_sge = 2 },
+	{ "cifs", "cifs", "smb,smb-direct", INITIATOR, ANY_CM, "sg-gaps", .send_sge = 6 },
+	{ "ksmbd", "ksmbd", NULL, TARGET ",fast-reg", ANY_CM, .send_sge = 6 },
+	{ "9p", "9pnet_rdma", NULL, RC, ANY_CM, .send_sge = 4, .recv_sge = 4 },
+	{}
+};
+
+static const char *skip_joiners(const char *text)
+{
+	while (*text && (isspace((unsigned char)*text) || strchr("-_/", *text)))
+		text++;
+	return text;
+}
+
+/* Neither letter case nor what joins the words matters. @name may end in a comma. */
+bool same_name(const char *typed, const char *name)
+{
+	for (;; typed++, name++) {
+		typed = skip_joiners(typed);
+		name = skip_joiners(name);
+		if (!*name || *name == ',')
+			return !*typed;
+		if (tolower((unsigned char)*typed) != tolower((unsigned char)*name))
+			return false;
+	}
+}
+
+const struct ulp *find_ulp(const char *typed)
+{
+	for (const struct ulp *ulp = ulps; ulp->name; ulp++) {
+		if (same_name(typed, ulp->name) || same_name(typed, ulp->module))
+			return ulp;
+		for (const char *alias = ulp->aliases; alias; alias = strchr(alias, ',')) {
+			alias += *alias == ',';
+			if (same_name(typed, alias))
+				return ulp;
+		}
+	}
+	return NULL;
+}
