@@ -23,4 +23,17 @@ void ib_port_unregister_client_groups(struct ib_device *ibdev, u32 port_num,
 #define COMPAT_DRIVER_MANA	20
 #define COMPAT_DRIVER_IONIC	21
 
+/* ynl-gen writes split operations. Where no command has two, they are the old kind. */
+#ifndef COMPAT_HAS_GENL_SPLIT_OPS
+#define genl_split_ops	genl_ops
+#define split_ops	ops
+#define n_split_ops	n_ops
+#endif
+
+#ifdef COMPAT_HAS_GENL_INFO_DUMP
+#define compat_genl_dump_attrs(cb)	(genl_info_dump(cb)->attrs)
+#else
+#define compat_genl_dump_attrs(cb)	(genl_dumpit_info(cb)->attrs)
+#endif
+
 #endif /* RDMA_CAPS_COMPAT_H */

@@ -5,3 +5,5 @@
 probe = $(shell grep -qsE '$(3)' $(srctree)/include/$(2) && echo -DCOMPAT_HAS_$(1))
 
 compat-flags :=
+compat-flags += $(call probe,GENL_SPLIT_OPS,net/genetlink.h,struct genl_split_ops)
+compat-flags += $(call probe,GENL_INFO_DUMP,net/genetlink.h,genl_info_dump)
