@@ -4,6 +4,8 @@
 
 #include <net/ipv6.h>
 #include <rdma/rdma_caps.h>
+#include <rdma/rdma_qp.h>
+#include <rdma/rdma_route.h>
 
 /**
  * DOC: Endpoints
@@ -21,7 +23,7 @@
  *	bits that this kernel does not know.
  * @protocol: the one of them that it sends by
  * @gid: the GID that it sends from. On RoCE and iWARP this is an IP address,
- *	with IPv4 mapped into IPv6. All zero only on iWARP, if unknown.
+ *	with IPv4 mapped into IPv6. iWARP's is all zero if unknown.
  * @alt_gid: on RoCE and iWARP, its address in the other IP family; else, or if
  *	it has none, all zero
  * @lid: on InfiniBand and OPA, its LID, once it has one; else 0
@@ -54,7 +56,8 @@ struct rdma_endpoint {
  * @RDMA_ENDPOINT_UNKNOWN_VERSION: it is not of RDMA_ENDPOINT_VERSION
  * @RDMA_ENDPOINT_RESERVED: a reserved bit is set
  * @RDMA_ENDPOINT_UNKNOWN_PROTOCOL: the protocol in use is none that we know
- * @RDMA_ENDPOINT_BAD_PROTOCOLS: the protocol in use is not among those supported
+ * @RDMA_ENDPOINT_BAD_PROTOCOLS: those supported omit the one in use, or could
+ *	not share its address
  * @RDMA_ENDPOINT_BAD_LID: the LID is not a unicast LID of that protocol
  * @RDMA_ENDPOINT_BAD_GID: the address is missing, or is not unicast
  * @RDMA_ENDPOINT_BAD_ALT_GID: the second address is not of the other IP family

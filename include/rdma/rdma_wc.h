@@ -2,9 +2,9 @@
 #ifndef RDMA_WC_H
 #define RDMA_WC_H
 
-#include <linux/if_vlan.h>
 #include <net/ipv6.h>
 #include <rdma/opa_addr.h>
+#include <rdma/opa_smi.h>
 #include <rdma/rdma_caps.h>
 
 /**
@@ -13,7 +13,7 @@
  * Which members of &struct ib_wc mean anything depends on the QP type, the
  * protocol and the driver. A ULP names the fields that it wants once, to
  * rdma_wc_reader_init(), which refuses those that the QP cannot give. It then
- * reads them from each completion of that QP in the same way on every fabric.
+ * reads them from each completion in the same way on every fabric.
  *
  * The readers run in any context, and neither sleep, allocate nor lock. Their
  * ``header`` is the first RDMA_WC_HEADER_LEN bytes of the receive buffer,
@@ -25,7 +25,7 @@
  * -EIO
  *	The work request failed, so the completion has no fields.
  * -ENOMSG
- *	The completion is not a receive.
+ *	The completion is not the receive of a datagram.
  * -EBADMSG
  *	The header is of no protocol that the port has.
  * -ENOTUNIQ
@@ -111,7 +111,8 @@ struct rdma_wc_addr {
  *	is only a LID
  * @src_qp: the sender's QP
  * @flow_label: from the GRH or IPv6 header, else 0
- * @vlan_id: the VLAN, or RDMA_WC_NO_VLAN if the driver reports none
+ * @vlan_id: the VLAN, or RDMA_WC_NO_VLAN if none is reported. Declare
+ *	RDMA_WC_VLAN too, to be refused by a driver that never reports one.
  * @pkey_index: the P_Key's index on QP1, else 0
  * @traffic_class: from the GRH or IP header, else 0
  * @sl: the service level on InfiniBand and OPA, else 0
@@ -139,18 +140,336 @@ struct rdma_wc_refusal {
 	const char *cause;
 };
 
-/* Private; public only so that it can be embedded and its readers inlined. */
+#define RDMA_WC_IPV4_HASH_BITS	8
+#define RDMA_WC_MAX_PREFIXES	8
+
+/*
+ * The rest of this file down to rdma_wc_reader_init() is private. It is here so
+ * that a reader can be embedded, and the calls that use it inlined.
+ *
+ * A summary of the addresses that a RoCE v2 port has had. It only grows, since a
+ * packet can wait in a CQ for longer than its address lives. Writers hold
+ * wc_own_mutex, inside ib_core's GID table lock; readers take no lock.
+ */
+struct rdma_wc_own {
+	struct ib_event_handler handler;
+	u32 port;
+	/* IPv6 /64 prefixes that look like bytes 4-11 of an IPv4 header. */
+	u32 prefix_count;
+	__be64 prefixes[RDMA_WC_MAX_PREFIXES];
+	DECLARE_BITMAP(ipv4_hashes, 1 << RDMA_WC_IPV4_HASH_BITS);
+};
+
+/* Immutable after rdma_wc_reader_init(), except for @own. */
 struct rdma_wc_reader {
 	u32 fields;
+	u32 protocols;
+	int type_flag;		/* IB_WC_WITH_NETWORK_HDR_TYPE, if it can be believed */
+	u16 pkey_index_mask;
+	struct rdma_wc_own own;
 };
+
+/* The layouts of a header. They extend enum rdma_network_type. */
+enum {
+	__RDMA_WC_GRH		= RDMA_NETWORK_IB,
+	__RDMA_WC_ROCE_V1	= RDMA_NETWORK_ROCE_V1,
+	__RDMA_WC_IPV4		= RDMA_NETWORK_IPV4,
+	__RDMA_WC_IPV6		= RDMA_NETWORK_IPV6,
+	__RDMA_WC_NO_GRH,
+	__RDMA_WC_OPA_GRH,	/* made up by the driver, to carry a wide LID */
+};
+
+#define __RDMA_WC_IPV4_START	0x45	/* version 4, no options */
+#define __RDMA_WC_NEXT_IS_BTH	0x1b
+
+int __rdma_wc_settle(const struct rdma_wc_own *own, const union rdma_network_hdr *hdr, int rival);
+
+static __always_inline int __rdma_wc_check(const struct rdma_wc_reader *reader,
+					   const struct ib_wc *wc, u32 field)
+{
+	/* mlx5's QP1 completes under a private QP type, so test for what it is not. */
+	const int connected = IB_QPT_RC & IB_QPT_UC & IB_QPT_XRC_TGT;
+
+	if (unlikely(!(reader->fields & field)))
+		return -EINVAL;
+	if (unlikely(wc->status != IB_WC_SUCCESS || wc->opcode != IB_WC_RECV))
+		return wc->status != IB_WC_SUCCESS ? -EIO : -ENOMSG;
+	/* On a shared CQ. rxe sets IB_WC_GRH on these, though they have no header. */
+	return unlikely(wc->qp->qp_type & connected) ? -ENOMSG : 0;
+}
+
+/* An IPv4 header leaves the first 20 bytes as they were, often half an IPv6 header. */
+static __always_inline int __rdma_wc_parse(const struct rdma_wc_reader *reader,
+					   const union rdma_network_hdr *hdr)
+{
+	const u8 *ipv4 = (const u8 *)&hdr->roce4grh;
+	bool maybe_ipv4 = *ipv4 == __RDMA_WC_IPV4_START && hdr->roce4grh.protocol == IPPROTO_UDP;
+	int layout;
+
+	if (hdr->ibgrh.next_hdr == IPPROTO_UDP)
+		layout = __RDMA_WC_IPV6;
+	else if (hdr->ibgrh.next_hdr == __RDMA_WC_NEXT_IS_BTH &&
+		 reader->protocols & BIT(RDMA_PROTO_ROCE_V1))
+		layout = __RDMA_WC_ROCE_V1;
+	else
+		return maybe_ipv4 ? __RDMA_WC_IPV4 : -EBADMSG;
+
+	if (hdr->reserved[0] >> 4 != 6)
+		return maybe_ipv4 ? __RDMA_WC_IPV4 : -EBADMSG;
+	return unlikely(maybe_ipv4) ? __rdma_wc_settle(&reader->own, hdr, layout) : layout;
+}
+
+static __always_inline int __rdma_wc_layout(const struct rdma_wc_reader *reader,
+					    const struct ib_wc *wc,
+					    const union rdma_network_hdr *hdr, u32 field)
+{
+	int err = __rdma_wc_check(reader, wc, field);
+
+	if (err)
+		return err;
+
+	/* bnxt_re can report a type that does not exist. */
+	if (wc->wc_flags & reader->type_flag) {
+		if (wc->network_hdr_type == RDMA_NETWORK_IPV4)
+			return __RDMA_WC_IPV4;
+		if (wc->network_hdr_type == RDMA_NETWORK_IPV6)
+			return __RDMA_WC_IPV6;
+		if (wc->network_hdr_type == RDMA_NETWORK_ROCE_V1)
+			return __RDMA_WC_ROCE_V1;
+	}
+
+	/* RoCE always has a header, though bnxt_re sets IB_WC_GRH on QP1 alone. */
+	if (reader->protocols & BIT(RDMA_PROTO_ROCE_V2))
+		return __rdma_wc_parse(reader, hdr);
+	if (reader->protocols & BIT(RDMA_PROTO_ROCE_V1))
+		return __RDMA_WC_ROCE_V1;
+
+	if (!(wc->wc_flags & IB_WC_GRH))
+		return __RDMA_WC_NO_GRH;
+	if (reader->protocols & BIT(RDMA_PROTO_OPA) && ib_is_opa_gid(&hdr->ibgrh.sgid))
+		return __RDMA_WC_OPA_GRH;
+	return __RDMA_WC_GRH;
+}
+
+static __always_inline void __rdma_wc_set(struct rdma_wc_addr *addr, u16 type, u16 protocol,
+					  u32 lid, const union ib_gid *gid)
+{
+	addr->type = type;
+	addr->protocol = protocol;
+	addr->lid = lid;
+	addr->gid = gid ? *gid : (union ib_gid){};
+}
+
+static __always_inline void __rdma_wc_roce_addr(struct rdma_wc_addr *addr, int layout,
+						const union ib_gid *gid, const __be32 *ipv4)
+{
+	if (layout == __RDMA_WC_IPV4) {
+		__rdma_wc_set(addr, RDMA_WC_ADDR_IPV4, RDMA_PROTO_ROCE_V2, 0, NULL);
+		ipv6_addr_set_v4mapped(*ipv4, &addr->ipv6);
+	} else if (layout == __RDMA_WC_IPV6) {
+		__rdma_wc_set(addr, RDMA_WC_ADDR_IPV6, RDMA_PROTO_ROCE_V2, 0, gid);
+	} else {
+		__rdma_wc_set(addr, RDMA_WC_ADDR_GID, RDMA_PROTO_ROCE_V1, 0, gid);
+	}
+}
+
+static __always_inline void __rdma_wc_src_addr(const struct rdma_wc_reader *reader,
+					       const struct ib_wc *wc,
+					       const union rdma_network_hdr *hdr, int layout,
+					       struct rdma_wc_addr *addr)
+{
+	const union ib_gid *sgid = &hdr->ibgrh.sgid;
+	bool opa = reader->protocols & BIT(RDMA_PROTO_OPA);
+
+	if (layout == __RDMA_WC_OPA_GRH)
+		__rdma_wc_set(addr, RDMA_WC_ADDR_LID32, RDMA_PROTO_OPA,
+			      opa_get_lid_from_gid(sgid), NULL);
+	else if (layout == __RDMA_WC_NO_GRH && opa)
+		__rdma_wc_set(addr, RDMA_WC_ADDR_LID32, RDMA_PROTO_OPA,
+			      wc->slid == be16_to_cpu(IB_LID_PERMISSIVE) ?
+			      be32_to_cpu(OPA_LID_PERMISSIVE) : wc->slid, NULL);
+	else if (layout == __RDMA_WC_NO_GRH)
+		__rdma_wc_set(addr, RDMA_WC_ADDR_LID16, RDMA_PROTO_IB, wc->slid, NULL);
+	else if (layout == __RDMA_WC_GRH && opa)
+		__rdma_wc_set(addr, RDMA_WC_ADDR_GID, RDMA_PROTO_OPA, wc->slid, sgid);
+	else if (layout == __RDMA_WC_GRH)
+		__rdma_wc_set(addr, RDMA_WC_ADDR_GID, RDMA_PROTO_IB, wc->slid, sgid);
+	else
+		__rdma_wc_roce_addr(addr, layout, sgid, &hdr->roce4grh.saddr);
+}
+
+/* mlx4 flags untagged frames too, as 0xffff. VLAN 0 carries only a priority. */
+static __always_inline u16 __rdma_wc_vlan(const struct ib_wc *wc)
+{
+	return (wc->wc_flags & IB_WC_WITH_VLAN) && wc->vlan_id ? wc->vlan_id : RDMA_WC_NO_VLAN;
+}
 
 int rdma_wc_reader_init(struct rdma_wc_reader *reader, struct ib_device *device, u32 port,
 			enum ib_qp_type qp_type, u32 fields, struct rdma_wc_refusal *refusal);
 void rdma_wc_reader_destroy(struct rdma_wc_reader *reader);
 
-int rdma_wc_src_addr(const struct rdma_wc_reader *reader, const struct ib_wc *wc,
-		     const void *header, struct rdma_wc_addr *addr);
-int rdma_wc_path(const struct rdma_wc_reader *reader, const struct ib_wc *wc,
-		 const void *header, struct rdma_wc_path *path);
+/**
+ * rdma_wc_src_addr() - who sent a datagram, and by which protocol
+ * @reader: declared with RDMA_WC_SRC_ADDR
+ * @wc: the completion
+ * @header: the start of its buffer
+ * @addr: filled in
+ *
+ * Context: Any.
+ * Return: 0, or one of the readers' errors.
+ */
+static __always_inline int rdma_wc_src_addr(const struct rdma_wc_reader *reader,
+					    const struct ib_wc *wc, const void *header,
+					    struct rdma_wc_addr *addr)
+{
+	int layout = __rdma_wc_layout(reader, wc, header, RDMA_WC_SRC_ADDR);
+
+	if (unlikely(layout < 0))
+		return layout;
+	__rdma_wc_src_addr(reader, wc, header, layout, addr);
+	return 0;
+}
+
+/**
+ * rdma_wc_dst_addr() - which address a RoCE datagram was sent to
+ * @reader: declared with RDMA_WC_DST_ADDR
+ * @wc: the completion
+ * @header: the start of its buffer
+ * @addr: filled in with one of the port's addresses, or a group's
+ *
+ * Context: Any.
+ * Return: 0, or one of the readers' errors.
+ */
+static __always_inline int rdma_wc_dst_addr(const struct rdma_wc_reader *reader,
+					    const struct ib_wc *wc, const void *header,
+					    struct rdma_wc_addr *addr)
+{
+	const union rdma_network_hdr *hdr = header;
+	int layout = __rdma_wc_layout(reader, wc, hdr, RDMA_WC_DST_ADDR);
+
+	if (unlikely(layout < 0))
+		return layout;
+	__rdma_wc_roce_addr(addr, layout, &hdr->ibgrh.dgid, &hdr->roce4grh.daddr);
+	return 0;
+}
+
+/**
+ * rdma_wc_path() - all that is known of how a datagram came
+ * @reader: declared with RDMA_WC_PATH
+ * @wc: the completion
+ * @header: the start of its buffer
+ * @path: filled in. It does not refer to @wc or @header.
+ *
+ * Context: Any.
+ * Return: 0, or one of the readers' errors.
+ */
+static __always_inline int rdma_wc_path(const struct rdma_wc_reader *reader,
+					const struct ib_wc *wc, const void *header,
+					struct rdma_wc_path *path)
+{
+	const union rdma_network_hdr *hdr = header;
+	int layout = __rdma_wc_layout(reader, wc, hdr, RDMA_WC_PATH);
+	u32 flow;
+
+	if (unlikely(layout < 0))
+		return layout;
+
+	__rdma_wc_src_addr(reader, wc, hdr, layout, &path->src);
+	if (layout == __RDMA_WC_IPV4) {
+		ipv6_addr_set_v4mapped(hdr->roce4grh.daddr, (struct in6_addr *)&path->dgid);
+		path->traffic_class = hdr->roce4grh.tos;
+		path->flow_label = 0;
+	} else if (layout == __RDMA_WC_NO_GRH || layout == __RDMA_WC_OPA_GRH) {
+		path->dgid = (union ib_gid){};
+		path->traffic_class = 0;
+		path->flow_label = 0;
+	} else {
+		flow = be32_to_cpu(hdr->ibgrh.version_tclass_flow);
+		path->dgid = hdr->ibgrh.dgid;
+		path->traffic_class = flow >> 20;
+		path->flow_label = flow & IB_GRH_FLOWLABEL_MASK;
+	}
+
+	if (layout >= __RDMA_WC_ROCE_V1 && layout <= __RDMA_WC_IPV6) {
+		path->vlan_id = __rdma_wc_vlan(wc);
+		path->sl = 0;
+		path->path_bits = 0;
+	} else {
+		path->vlan_id = RDMA_WC_NO_VLAN;
+		path->sl = wc->sl;
+		path->path_bits = wc->dlid_path_bits;
+	}
+	path->src_qp = wc->src_qp;
+	path->pkey_index = wc->pkey_index & reader->pkey_index_mask;
+	return 0;
+}
+
+/**
+ * rdma_wc_src_qp() - the QP that sent a datagram
+ * @reader: declared with RDMA_WC_SRC_QP
+ * @wc: the completion
+ *
+ * Context: Any.
+ * Return: The QP number, or one of the readers' errors.
+ */
+static __always_inline int rdma_wc_src_qp(const struct rdma_wc_reader *reader,
+					  const struct ib_wc *wc)
+{
+	return __rdma_wc_check(reader, wc, RDMA_WC_SRC_QP) ?: wc->src_qp;
+}
+
+/**
+ * rdma_wc_sl() - a datagram's service level
+ * @reader: declared with RDMA_WC_SL
+ * @wc: the completion
+ *
+ * Context: Any.
+ * Return: The service level, or one of the readers' errors.
+ */
+static __always_inline int rdma_wc_sl(const struct rdma_wc_reader *reader, const struct ib_wc *wc)
+{
+	return __rdma_wc_check(reader, wc, RDMA_WC_SL) ?: wc->sl;
+}
+
+/**
+ * rdma_wc_path_bits() - which of the port's LIDs a datagram was sent to
+ * @reader: declared with RDMA_WC_PATH_BITS
+ * @wc: the completion
+ *
+ * Context: Any.
+ * Return: The LID's low LMC bits, or one of the readers' errors.
+ */
+static __always_inline int rdma_wc_path_bits(const struct rdma_wc_reader *reader,
+					     const struct ib_wc *wc)
+{
+	return __rdma_wc_check(reader, wc, RDMA_WC_PATH_BITS) ?: wc->dlid_path_bits;
+}
+
+/**
+ * rdma_wc_vlan() - the VLAN that a datagram came on
+ * @reader: declared with RDMA_WC_VLAN
+ * @wc: the completion
+ *
+ * Context: Any.
+ * Return: The VLAN, RDMA_WC_NO_VLAN, or one of the readers' errors.
+ */
+static __always_inline int rdma_wc_vlan(const struct rdma_wc_reader *reader, const struct ib_wc *wc)
+{
+	return __rdma_wc_check(reader, wc, RDMA_WC_VLAN) ?: __rdma_wc_vlan(wc);
+}
+
+/**
+ * rdma_wc_pkey_index() - the partition that a management datagram came in
+ * @reader: declared with RDMA_WC_PKEY_INDEX
+ * @wc: the completion
+ *
+ * Context: Any.
+ * Return: The P_Key's index, or one of the readers' errors.
+ */
+static __always_inline int rdma_wc_pkey_index(const struct rdma_wc_reader *reader,
+					      const struct ib_wc *wc)
+{
+	return __rdma_wc_check(reader, wc, RDMA_WC_PKEY_INDEX) ?: wc->pkey_index;
+}
 
 #endif /* RDMA_WC_H */
