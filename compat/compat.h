@@ -36,4 +36,17 @@ void ib_port_unregister_client_groups(struct ib_device *ibdev, u32 port_num,
 #define compat_genl_dump_attrs(cb)	(genl_dumpit_info(cb)->attrs)
 #endif
 
+/* The last arguments of a provider's create_cq() and reg_user_mr(). */
+#ifdef COMPAT_HAS_CREATE_CQ_BUNDLE
+#define compat_create_cq_attrs	uverbs_attr_bundle
+#else
+#define compat_create_cq_attrs	ib_udata
+#endif
+
+#ifdef COMPAT_HAS_DMAH
+#define COMPAT_REG_USER_MR_TAIL	struct ib_dmah *dmah, struct ib_udata *udata
+#else
+#define COMPAT_REG_USER_MR_TAIL	struct ib_udata *udata
+#endif
+
 #endif /* RDMA_CAPS_COMPAT_H */

@@ -7,3 +7,6 @@ probe = $(shell grep -qsE '$(3)' $(srctree)/include/$(2) && echo -DCOMPAT_HAS_$(
 compat-flags :=
 compat-flags += $(call probe,GENL_SPLIT_OPS,net/genetlink.h,struct genl_split_ops)
 compat-flags += $(call probe,GENL_INFO_DUMP,net/genetlink.h,genl_info_dump)
+compat-flags += $(shell grep -sA1 '\*create_cq.\W' $(srctree)/include/rdma/ib_verbs.h | \
+	grep -q uverbs_attr_bundle && echo -DCOMPAT_HAS_CREATE_CQ_BUNDLE)
+compat-flags += $(call probe,DMAH,rdma/ib_verbs.h,struct ib_dmah)
