@@ -1,0 +1,265 @@
+// SPDX-License-Identifier: GPL-2.0
+/* UD, QP0 and QP1. */
+#include <net/ip.h>
+#include <rdma/ib_addr.h>
+#include <rdma/ib_hdrs.h>
+#include <rdma/ib_mad.h>
+
+#include "verbs.h"
+
+#define SIM_QKEY_CONTROLLED BIT(31)
+
+/* The payload is in the sending device's frame. */
+struct sim_datagram {
+	struct sim_qp *sender;
+	const struct sim_send_wqe *wqe;
+	const struct sim_av *av;
+	u32 length;
+	u32 qkey;
+	u16 pkey;
+	bool smp;
+};
+
+/* Write the 40 bytes that start every receive, and return what they are. */
+static enum rdma_network_type sim_write_header(union rdma_network_hdr *header,
+					       const struct sim_datagram *datagram)
+{
+	const struct sim_av *av = datagram->av;
+	bool v2 = av->wire == SIM_WIRE_ROCE_V2;
+	u16 length = IB_BTH_BYTES + IB_DETH_BYTES + ALIGN(datagram->length, 4) + IB_ICRC_BYTES;
+
+	if (datagram->wqe->opcode == IB_WR_SEND_WITH_IMM)
+		length += sizeof(datagram->wqe->imm_data);
+	if (v2)
+		length += IB_UDP_BYTES;
+
+	if (v2 && ipv6_addr_v4mapped((struct in6_addr *)&av->sgid)) {
+		struct iphdr *ip = &header->roce4grh;
+
+		ip->version = IPVERSION;
+		ip->ihl = sizeof(*ip) / 4;
+		ip->tos = av->traffic_class;
+		ip->tot_len = htons(sizeof(*ip) + length);
+		ip->frag_off = htons(IP_DF);
+		ip->ttl = av->hop_limit;
+		ip->protocol = IPPROTO_UDP;
+		memcpy(&ip->saddr, av->sgid.raw + 12, sizeof(ip->saddr));
+		memcpy(&ip->daddr, av->dgid.raw + 12, sizeof(ip->daddr));
+		ip_send_check(ip);
+		return RDMA_NETWORK_IPV4;
+	}
+
+	/* An IPv6 header has the same layout. */
+	header->ibgrh = (struct ib_grh){
+		.version_tclass_flow = cpu_to_be32(IB_GRH_VERSION << IB_GRH_VERSION_SHIFT |
+						   av->traffic_class << IB_GRH_TCLASS_SHIFT |
+						   av->flow_label),
+		.paylen = cpu_to_be16(length),
+		.next_hdr = v2 ? IPPROTO_UDP : IB_GRH_NEXT_HDR,
+		.hop_limit = av->hop_limit,
+		.sgid = av->sgid,
+		.dgid = av->dgid,
+	};
+	return v2 ? RDMA_NETWORK_IPV6 : RDMA_NETWORK_ROCE_V1;
+}
+
+static void sim_describe_source(struct ib_wc *wc, union rdma_network_hdr *header,
+				const struct sim_datagram *datagram, const struct sim_port *port)
+{
+	const struct sim_port *from = datagram->sender->port;
+	const struct sim_av *av = datagram->av;
+	enum rdma_network_type type = RDMA_NETWORK_IB;
+
+	wc->src_qp = datagram->sender->ibqp.qp_num;
+	wc->sl = av->sl;
+	wc->port_num = port->num;
+	if (av->global) {
+		wc->wc_flags |= IB_WC_GRH;
+		type = sim_write_header(header, datagram);
+	}
+
+	if (sim_port_is_roce(port)) {
+		wc->wc_flags |= IB_WC_WITH_NETWORK_HDR_TYPE | IB_WC_WITH_SMAC;
+		wc->network_hdr_type = type;
+		memcpy(wc->smac, av->smac, ETH_ALEN);
+		if (wc->vlan_id != SIM_NO_VLAN)
+			wc->wc_flags |= IB_WC_WITH_VLAN;
+	} else if (av->dlid == be16_to_cpu(IB_LID_PERMISSIVE)) {
+		wc->slid = av->dlid;
+	} else {
+		wc->slid = from->lid | (av->path_bits & (BIT(from->lmc) - 1));
+		wc->dlid_path_bits = av->dlid & (BIT(port->lmc) - 1);
+	}
+}
+
+static bool sim_check_keys(struct sim_qp *qp, const struct sim_datagram *datagram, u16 *index)
+{
+	bool gsi = qp->ibqp.qp_type == IB_QPT_GSI;
+	struct sim_port *port = qp->port;
+
+	if (datagram->smp)
+		return true;
+
+	/* QP1 belongs to every partition of its port. */
+	if (!sim_port_check_pkey(port, datagram->pkey, gsi ? 0 : qp->attr.pkey_index,
+				 gsi ? sim_port_pkeys(port) - 1 : qp->attr.pkey_index, index))
+		return false;
+
+	if (datagram->qkey == qp->attr.qkey)
+		return true;
+	port->qkey_violations += port->qkey_violations < U16_MAX;
+	return false;
+}
+
+static bool sim_qp_receive(struct sim_qp *qp, const struct sim_datagram *datagram, u16 vlan)
+{
+	struct ib_wc wc = { .byte_len = IB_GRH_BYTES + datagram->length, .vlan_id = vlan };
+	void *frame = datagram->sender->port->dev->frame;
+	bool smi = qp->ibqp.qp_type == IB_QPT_SMI;
+	union rdma_network_hdr header = {};
+	const struct sim_recv_wqe *recv;
+	struct sim_cursor to;
+	u16 index = 0;
+
+	if (sim_qp_is_connected(qp) || datagram->smp != smi ||
+	    !sim_check_keys(qp, datagram, &index))
+		return false;
+
+	/* A stray packet must not fail a QP that the whole port depends on. */
+	if (sim_qp_is_mad(qp) &&
+	    (datagram->length < IB_MGMT_MAD_SIZE ||
+	     datagram->length > rdma_max_mad_size(qp->ibqp.device, qp->port->num)))
+		return false;
+
+	recv = sim_ring_peek(&qp->rq);
+	if (!recv)
+		return false;
+
+	wc.status = sim_recv_check(qp, recv, wc.byte_len);
+	if (!wc.status) {
+		sim_describe_source(&wc, &header, datagram, qp->port);
+		if (qp->ibqp.qp_type == IB_QPT_GSI)
+			wc.pkey_index = index;
+		if (qp->port->dev->config.lso && sim_offload_checksums_ok(frame, datagram->length))
+			wc.wc_flags |= IB_WC_IP_CSUM_OK;
+
+		to = SIM_SGE_CURSOR(qp, recv->sge);
+		sim_copy(&to, &SIM_BUFFER_CURSOR(&header, IB_GRH_BYTES), IB_GRH_BYTES);
+		sim_copy(&to, &SIM_BUFFER_CURSOR(frame, datagram->length), datagram->length);
+	}
+	sim_recv_complete(qp, datagram->wqe, &wc);
+	return !wc.status;
+}
+
+static bool sim_is_multicast(const struct sim_port *port, const struct sim_av *av)
+{
+	if (sim_port_is_roce(port))
+		return rdma_is_multicast_addr((struct in6_addr *)&av->dgid);
+	return av->dlid >= be16_to_cpu(IB_MULTICAST_LID_BASE) &&
+	       av->dlid != be16_to_cpu(IB_LID_PERMISSIVE);
+}
+
+static bool sim_port_receive(struct sim_port *port, const struct sim_datagram *datagram)
+{
+	const struct sim_mcast_member *member;
+	const struct sim_av *av = datagram->av;
+	u32 qpn = datagram->wqe->ud.qpn;
+	bool received = false;
+	struct sim_qp *qp;
+	u16 vlan;
+
+	if (!port || !sim_link_accepts(port, av, datagram->smp, &vlan) ||
+	    datagram->length > ib_mtu_enum_to_int(port->mtu))
+		return false;
+
+	if (!sim_is_multicast(port, av)) {
+		qp = sim_qp_find(port, qpn);
+		return qp && sim_qp_receive(qp, datagram, vlan);
+	}
+
+	list_for_each_entry(member, &port->dev->mcast_members, node)
+		if (qpn == IB_MULTICAST_QPN && member->qp->port == port &&
+		    sim_mcast_matches(member, &av->dgid, av->dlid) &&
+		    sim_qp_can_receive(member->qp))
+			received |= sim_qp_receive(member->qp, datagram, vlan);
+	return received;
+}
+
+static void sim_transmit(const struct sim_datagram *datagram)
+{
+	struct sim_port *to, *from = datagram->sender->port;
+	const struct sim_av *av = datagram->av;
+
+	if (sim_is_multicast(from, av) && sim_link_carries(from, datagram->smp)) {
+		/* The sender's own port is a member like any other. */
+		to = from->peer;
+		if (to != from && sim_port_receive(from, datagram))
+			sim_count(from, from, av->wire, 1, true);
+	} else {
+		to = sim_link_route(from, av, datagram->smp);
+	}
+	sim_count(from, to, av->wire, 1, sim_port_receive(to, datagram));
+}
+
+static enum ib_wc_status sim_transmit_segments(struct sim_datagram *datagram)
+{
+	const struct sim_send_wqe *wqe = datagram->wqe;
+	struct sim_cursor from = SIM_SGE_CURSOR(datagram->sender, wqe->sge);
+	const struct sim_port *port = datagram->sender->port;
+	const void *header = wqe->sge + wqe->num_sge;
+	u32 hlen = wqe->ud.hlen, index = 0, sent = 0;
+	void *frame = port->dev->frame;
+
+	if (hlen + wqe->length > (port->dev->config.max_lso ?: SIM_MAX_LSO) ||
+	    hlen + wqe->ud.mss > ib_mtu_enum_to_int(port->mtu))
+		return IB_WC_LOC_LEN_ERR;
+	if (!sim_offload_can_segment(header, hlen))
+		return IB_WC_LOC_QP_OP_ERR;
+
+	do {
+		u32 size = min_t(u32, wqe->length - sent, wqe->ud.mss);
+
+		memcpy(frame, header, hlen);
+		sim_copy(&SIM_BUFFER_CURSOR(frame + hlen, size), &from, size);
+		datagram->length = hlen + size;
+		sim_offload_segment(frame, datagram->length, index++, sent,
+				    sent + size == wqe->length);
+		sim_transmit(datagram);
+		sent += size;
+	} while (sent < wqe->length);
+	return IB_WC_SUCCESS;
+}
+
+/* A datagram's fate is not its sender's business: only local faults fail. */
+enum ib_wc_status sim_datagram_send(struct sim_qp *qp, const struct sim_send_wqe *wqe)
+{
+	u16 index = qp->ibqp.qp_type == IB_QPT_GSI ? wqe->ud.pkey_index : qp->attr.pkey_index;
+	struct sim_port *port = qp->port;
+	void *frame = port->dev->frame;
+	struct sim_datagram datagram = {
+		.sender = qp,
+		.wqe = wqe,
+		.av = &wqe->ud.av,
+		.length = wqe->length,
+		.qkey = wqe->ud.qkey & SIM_QKEY_CONTROLLED ? qp->attr.qkey : wqe->ud.qkey,
+		.smp = qp->ibqp.qp_type == IB_QPT_SMI,
+	};
+
+	if (wqe->ud.av.port != port->num)
+		return IB_WC_LOC_QP_OP_ERR;
+
+	/* User space picks this index for QP1. No P_Key is as good as a wrong one. */
+	datagram.pkey = index < sim_port_pkeys(port) ? port->pkeys[index] : 0;
+
+	if (wqe->opcode == IB_WR_LSO)
+		return sim_transmit_segments(&datagram);
+	if (wqe->length > ib_mtu_enum_to_int(port->mtu))
+		return IB_WC_LOC_LEN_ERR;
+
+	sim_copy(&SIM_BUFFER_CURSOR(frame, wqe->length), &SIM_SGE_CURSOR(qp, wqe->sge),
+		 wqe->length);
+	if (wqe->flags & IB_SEND_IP_CSUM && port->dev->config.lso)
+		sim_offload_set_checksums(frame, wqe->length);
+	sim_transmit(&datagram);
+	return IB_WC_SUCCESS;
+}

@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The kinds of port, and what a device states about them to rdma_caps. */
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
+#include <linux/ctype.h>
+
+#include "sim.h"
+
+#define SIM_OPA_FLAGS (RDMA_CORE_PORT_INTEL_OPA | RDMA_CORE_CAP_OPA_AH)
+
+static const struct sim_personality sim_personalities[] = {
+	{ "ib", SIM_MEDIUM_IB, RDMA_CORE_PORT_IBA_IB },
+	{ "opa", SIM_MEDIUM_OPA, SIM_OPA_FLAGS },
+	{ "opa-v2", SIM_MEDIUM_OPA, SIM_OPA_FLAGS, RDMA_CAP_IB_ADDRESS },
+	{ "roce-v1", SIM_MEDIUM_ETHERNET, RDMA_CORE_PORT_IBA_ROCE },
+	{ "roce-v2", SIM_MEDIUM_ETHERNET, RDMA_CORE_PORT_IBA_ROCE_UDP_ENCAP },
+	{ "roce", SIM_MEDIUM_ETHERNET,
+	  RDMA_CORE_PORT_IBA_ROCE | RDMA_CORE_PORT_IBA_ROCE_UDP_ENCAP },
+};
+
+static bool sim_spells(const char *text, const char *name)
+{
+	do {
+		text += strspn(text, "-_ \t\r\n");
+		name += *name == '-';
+		if (tolower(*text++) != *name)
+			return false;
+	} while (*name++);
+	return true;
+}
+
+const struct sim_personality *sim_personality_parse(const char *text)
+{
+	int i;
+
+	for (i = 0; i < ARRAY_SIZE(sim_personalities); i++)
+		if (sim_spells(text, sim_personalities[i].name))
+			return &sim_personalities[i];
+
+	pr_err("no personality \"%*pE\": use ib, opa, opa-v2, roce-v1, roce-v2 or roce\n",
+	       (int)strnlen(text, 32), text);
+	return NULL;
+}
+
+static int sim_query_protocol(struct ib_device *ibdev, u32 num, struct rdma_protocol_attr *attr)
+{
+	const struct sim_port *port = to_sim_port(ibdev, num);
+	int protocol;
+
+	attr->addressing &= ~port->config.personality->lacks_addressing;
+	if (!port->config.rc)
+		attr->verbs &= ~(RDMA_CAP_RC | RDMA_CAPS_RC_VERBS);
+
+	if (attr->verbs & RDMA_CAP_LSO)
+		for (protocol = 0; protocol < RDMA_PROTO_COUNT; protocol++)
+			if (attr->protocols & BIT(protocol))
+				attr->max_lso[protocol] = port->dev->config.max_lso;
+	return 0;
+}
+
+/* A device that ib_core can describe states nothing, as real drivers do not. */
+static bool sim_has_statement(const struct sim_dev *dev)
+{
+	u32 i;
+
+	for (i = 0; i < dev->ibdev.phys_port_cnt; i++)
+		if (!dev->ports[i].config.rc || dev->ports[i].config.personality->lacks_addressing)
+			return true;
+	return dev->config.max_lso;
+}
+
+int sim_provider_register(struct sim_dev *dev)
+{
+	if (!sim_has_statement(dev))
+		return 0;
+
+	dev->provider.device = &dev->ibdev;
+	dev->provider.query_protocol = sim_query_protocol;
+	return rdma_caps_register_provider(&dev->provider);
+}
+
+void sim_provider_unregister(struct sim_dev *dev)
+{
+	if (dev->provider.device)
+		rdma_caps_unregister_provider(&dev->provider);
+}

@@ -1,0 +1,310 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Queue pairs: their life and state. */
+#include "verbs.h"
+
+#define SIM_QP_UNSUPPORTED_ATTRS \
+	(IB_QP_ALT_PATH | IB_QP_PATH_MIG_STATE | IB_QP_RATE_LIMIT | ~IB_QP_ATTR_STANDARD_BITS)
+
+/* The QP with that number, if it can receive on @port. */
+struct sim_qp *sim_qp_find(struct sim_port *port, u32 qpn)
+{
+	struct sim_qp *qp;
+
+	lockdep_assert_held(&port->dev->lock);
+
+	qp = qpn < ARRAY_SIZE(port->mad_qps) ? port->mad_qps[qpn] : xa_load(&port->dev->qps, qpn);
+	return qp && qp->port == port && sim_qp_can_receive(qp) ? qp : NULL;
+}
+
+void sim_qp_set_state(struct sim_qp *qp, enum ib_qp_state state)
+{
+	lockdep_assert_held(&qp->port->dev->lock);
+
+	WRITE_ONCE(qp->attr.qp_state, state);
+	/* The flush does not wait for a retry timer. */
+	if (state == IB_QPS_ERR)
+		mod_delayed_work(sim_wq, &qp->work, 0);
+}
+
+void sim_qp_event(struct sim_qp *qp, enum ib_event_type type)
+{
+	struct ib_event event = {
+		.device = qp->ibqp.device,
+		.element.qp = &qp->ibqp,
+		.event = type,
+	};
+
+	if (!qp->ibqp.event_handler)
+		return;
+
+	local_bh_disable();
+	qp->ibqp.event_handler(&event, qp->ibqp.qp_context);
+	local_bh_enable();
+}
+
+/* Forget all requests, without completing them, and all unpolled completions. */
+static void sim_qp_reset(struct sim_qp *qp)
+{
+	sim_qp_set_state(qp, IB_QPS_RESET);
+	cancel_delayed_work(&qp->work);
+	sim_ring_clear(&qp->sq);
+	sim_ring_clear(&qp->rq);
+	sim_cq_purge(qp->ibqp.send_cq, &qp->ibqp);
+	sim_cq_purge(qp->ibqp.recv_cq, &qp->ibqp);
+	qp->established = false;
+	qp->retries = 0;
+	qp->rnr_retries = 0;
+}
+
+static bool sim_port_has_qp_type(const struct sim_port *port, enum ib_qp_type type)
+{
+	switch (type) {
+	case IB_QPT_RC:
+		return port->config.rc;
+	case IB_QPT_UC:
+	case IB_QPT_SMI:
+		return !sim_port_is_roce(port);
+	case IB_QPT_UD:
+	case IB_QPT_GSI:
+		return true;
+	default:
+		return false;
+	}
+}
+
+/* The port that a new QP names, or else the first that could have it. */
+static struct sim_port *sim_qp_first_port(struct ib_device *ibdev,
+					  const struct ib_qp_init_attr *init)
+{
+	u32 num, last = init->port_num ?: ibdev->phys_port_cnt;
+
+	if (last > ibdev->phys_port_cnt)
+		return ERR_PTR(-EINVAL);
+
+	for (num = init->port_num ?: 1; num <= last; num++)
+		if (sim_port_has_qp_type(to_sim_port(ibdev, num), init->qp_type))
+			return to_sim_port(ibdev, num);
+	return ERR_PTR(-EOPNOTSUPP);
+}
+
+static int sim_qp_number(struct sim_qp *qp)
+{
+	struct sim_port *port = qp->port;
+	struct sim_dev *dev = port->dev;
+	struct sim_qp **slot;
+	int err = 0;
+
+	if (!sim_qp_is_mad(qp)) {
+		err = xa_alloc_cyclic(&dev->qps, &qp->ibqp.qp_num, qp,
+				      XA_LIMIT(ARRAY_SIZE(port->mad_qps), SIM_MAX_QPN),
+				      &dev->next_qpn, GFP_KERNEL);
+		return min(err, 0);
+	}
+
+	/* ib_core's resource tracker has 8 bits for the port of such a QP. */
+	if (port->num > U8_MAX)
+		rdma_restrack_no_track(&qp->ibqp.res);
+
+	qp->ibqp.qp_num = qp->ibqp.qp_type == IB_QPT_GSI;
+	slot = &port->mad_qps[qp->ibqp.qp_num];
+	mutex_lock(&dev->lock);
+	if (*slot)
+		err = -EBUSY;
+	else
+		*slot = qp;
+	mutex_unlock(&dev->lock);
+	return err;
+}
+
+static void sim_qp_free_rings(struct sim_qp *qp)
+{
+	kvfree(qp->sq.slots);
+	kvfree(qp->rq.slots);
+}
+
+static int sim_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *init, struct ib_udata *udata)
+{
+	bool can_lso = to_sim_dev(ibqp->device)->config.lso && init->qp_type == IB_QPT_UD;
+	const struct ib_qp_cap *cap = &init->cap;
+	struct sim_qp *qp = to_sim_qp(ibqp);
+	struct sim_send_wqe *send;
+	struct sim_recv_wqe *recv;
+	int err;
+
+	if (init->create_flags & ~(can_lso ? IB_QP_CREATE_IPOIB_UD_LSO : 0))
+		return -EOPNOTSUPP;
+	if (!init->send_cq || !init->recv_cq || cap->max_inline_data ||
+	    max(cap->max_send_wr, cap->max_recv_wr) > SIM_MAX_WR ||
+	    max(cap->max_send_sge, cap->max_recv_sge) > SIM_MAX_SGE)
+		return -EINVAL;
+
+	qp->port = sim_qp_first_port(ibqp->device, init);
+	if (IS_ERR(qp->port))
+		return PTR_ERR(qp->port);
+
+	qp->cap = *cap;
+	qp->create_flags = init->create_flags;
+	qp->signal_all = init->sq_sig_type == IB_SIGNAL_ALL_WR;
+	INIT_DELAYED_WORK(&qp->work, sim_wr_work);
+
+	err = sim_ring_init(&qp->sq, cap->max_send_wr, struct_size(send, sge, cap->max_send_sge) +
+			    (qp->create_flags ? SIM_MAX_LSO_HEADER : 0)) ?:
+	      sim_ring_init(&qp->rq, cap->max_recv_wr, struct_size(recv, sge, cap->max_recv_sge)) ?:
+	      sim_qp_number(qp);
+	if (err)
+		sim_qp_free_rings(qp);
+	return err;
+}
+
+static int sim_destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
+{
+	struct sim_dev *dev = to_sim_dev(ibqp->device);
+	struct sim_qp *qp = to_sim_qp(ibqp);
+
+	mutex_lock(&dev->lock);
+	if (sim_qp_is_mad(qp))
+		qp->port->mad_qps[ibqp->qp_num] = NULL;
+	else
+		xa_erase(&dev->qps, ibqp->qp_num);
+	sim_qp_reset(qp);
+	mutex_unlock(&dev->lock);
+
+	cancel_delayed_work_sync(&qp->work);
+	sim_qp_free_rings(qp);
+	return 0;
+}
+
+static bool sim_qp_attr_in_range(const struct sim_port *port, const struct ib_qp_attr *attr,
+				 int mask)
+{
+	return !((mask & IB_QP_PKEY_INDEX && attr->pkey_index >= sim_port_pkeys(port)) ||
+		 (mask & IB_QP_AV && attr->ah_attr.port_num != port->num) ||
+		 (mask & IB_QP_PATH_MTU && ib_mtu_enum_to_int(attr->path_mtu) < 0) ||
+		 (mask & IB_QP_DEST_QPN && attr->dest_qp_num > SIM_MAX_QPN) ||
+		 (mask & IB_QP_TIMEOUT && attr->timeout > 31) ||
+		 (mask & IB_QP_MIN_RNR_TIMER && attr->min_rnr_timer > 31) ||
+		 (mask & IB_QP_RETRY_CNT && attr->retry_cnt > 7) ||
+		 (mask & IB_QP_RNR_RETRY && attr->rnr_retry > 7) ||
+		 (mask & IB_QP_MAX_QP_RD_ATOMIC && attr->max_rd_atomic > SIM_MAX_RD_ATOMIC) ||
+		 (mask & IB_QP_MAX_DEST_RD_ATOMIC && attr->max_dest_rd_atomic > SIM_MAX_RD_ATOMIC));
+}
+
+static void sim_qp_store_attr(struct ib_qp_attr *own, const struct ib_qp_attr *attr, int mask)
+{
+	if (mask & IB_QP_PKEY_INDEX)
+		own->pkey_index = attr->pkey_index;
+	if (mask & IB_QP_QKEY)
+		own->qkey = attr->qkey;
+	if (mask & IB_QP_ACCESS_FLAGS)
+		own->qp_access_flags = attr->qp_access_flags;
+	if (mask & IB_QP_PATH_MTU)
+		own->path_mtu = attr->path_mtu;
+	if (mask & IB_QP_DEST_QPN)
+		own->dest_qp_num = attr->dest_qp_num;
+	if (mask & IB_QP_RQ_PSN)
+		own->rq_psn = attr->rq_psn;
+	if (mask & IB_QP_SQ_PSN)
+		own->sq_psn = attr->sq_psn;
+	if (mask & IB_QP_TIMEOUT)
+		own->timeout = attr->timeout;
+	if (mask & IB_QP_RETRY_CNT)
+		own->retry_cnt = attr->retry_cnt;
+	if (mask & IB_QP_RNR_RETRY)
+		own->rnr_retry = attr->rnr_retry;
+	if (mask & IB_QP_MIN_RNR_TIMER)
+		own->min_rnr_timer = attr->min_rnr_timer;
+	if (mask & IB_QP_MAX_QP_RD_ATOMIC)
+		own->max_rd_atomic = attr->max_rd_atomic;
+	if (mask & IB_QP_MAX_DEST_RD_ATOMIC)
+		own->max_dest_rd_atomic = attr->max_dest_rd_atomic;
+	if (mask & IB_QP_AV) {
+		own->ah_attr = attr->ah_attr;
+		own->ah_attr.grh.sgid_attr = NULL;
+	}
+}
+
+static int sim_qp_modify(struct sim_qp *qp, const struct ib_qp_attr *attr, int mask)
+{
+	enum ib_qp_state state = mask & IB_QP_STATE ? attr->qp_state : qp->attr.qp_state;
+	struct ib_device *ibdev = qp->ibqp.device;
+	struct sim_port *port = qp->port;
+	struct sim_av av = qp->av;
+	int err;
+
+	if (mask & SIM_QP_UNSUPPORTED_ATTRS || state == IB_QPS_SQD)
+		return -EOPNOTSUPP;
+	if (state > IB_QPS_ERR ||
+	    !ib_modify_qp_is_ok(qp->attr.qp_state, state, qp->ibqp.qp_type, mask))
+		return -EINVAL;
+
+	if (mask & IB_QP_PORT) {
+		if (!rdma_is_port_valid(ibdev, attr->port_num))
+			return -EINVAL;
+		port = to_sim_port(ibdev, attr->port_num);
+		if (!sim_port_has_qp_type(port, qp->ibqp.qp_type))
+			return -EOPNOTSUPP;
+	}
+	if (!sim_qp_attr_in_range(port, attr, mask))
+		return -EINVAL;
+	if (mask & IB_QP_AV) {
+		err = sim_av_init(&av, ibdev, &attr->ah_attr);
+		if (err)
+			return err;
+	}
+
+	WRITE_ONCE(qp->port, port);
+	qp->av = av;
+	sim_qp_store_attr(&qp->attr, attr, mask);
+	if (state == IB_QPS_RESET)
+		sim_qp_reset(qp);
+	else
+		sim_qp_set_state(qp, state);
+	return 0;
+}
+
+static int sim_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
+			 struct ib_udata *udata)
+{
+	struct sim_dev *dev = to_sim_dev(ibqp->device);
+	struct sim_qp *qp = to_sim_qp(ibqp);
+	int err;
+
+	mutex_lock(&dev->lock);
+	err = sim_qp_modify(qp, attr, mask);
+	mutex_unlock(&dev->lock);
+	return err;
+}
+
+static int sim_query_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
+			struct ib_qp_init_attr *init)
+{
+	struct sim_dev *dev = to_sim_dev(ibqp->device);
+	struct sim_qp *qp = to_sim_qp(ibqp);
+
+	mutex_lock(&dev->lock);
+	*attr = qp->attr;
+	attr->port_num = qp->port->num;
+	mutex_unlock(&dev->lock);
+
+	attr->cur_qp_state = attr->qp_state;
+	attr->cap = qp->cap;
+	*init = (struct ib_qp_init_attr){
+		.qp_context = ibqp->qp_context,
+		.send_cq = ibqp->send_cq,
+		.recv_cq = ibqp->recv_cq,
+		.cap = qp->cap,
+		.sq_sig_type = qp->signal_all ? IB_SIGNAL_ALL_WR : IB_SIGNAL_REQ_WR,
+		.qp_type = ibqp->qp_type,
+		.create_flags = qp->create_flags,
+		.port_num = attr->port_num,
+	};
+	return 0;
+}
+
+const struct ib_device_ops sim_qp_ops = {
+	.create_qp = sim_create_qp,
+	.destroy_qp = sim_destroy_qp,
+	.modify_qp = sim_modify_qp,
+	.query_qp = sim_query_qp,
+	INIT_RDMA_OBJ_SIZE(ib_qp, sim_qp, ibqp),
+};

@@ -1,0 +1,314 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Work requests: posting, running in order, completing and flushing. */
+#include "verbs.h"
+
+/* Sends that one QP runs before it lets others have the link. */
+#define SIM_SEND_BUDGET 32
+
+#define SIM_RC		BIT(IB_QPT_RC)
+#define SIM_CONNECTED	(SIM_RC | BIT(IB_QPT_UC))
+#define SIM_ANY_QP	(SIM_CONNECTED | BIT(IB_QPT_UD) | BIT(IB_QPT_SMI) | BIT(IB_QPT_GSI))
+
+static const struct {
+	u8 qp_types;
+	u8 completion;
+} sim_opcodes[] = {
+	[IB_WR_SEND]			= { SIM_ANY_QP, IB_WC_SEND },
+	[IB_WR_SEND_WITH_IMM]		= { SIM_ANY_QP, IB_WC_SEND },
+	[IB_WR_SEND_WITH_INV]		= { SIM_RC, IB_WC_SEND },
+	[IB_WR_LSO]			= { BIT(IB_QPT_UD), IB_WC_LSO },
+	[IB_WR_RDMA_WRITE]		= { SIM_CONNECTED, IB_WC_RDMA_WRITE },
+	[IB_WR_RDMA_WRITE_WITH_IMM]	= { SIM_CONNECTED, IB_WC_RDMA_WRITE },
+	[IB_WR_RDMA_READ]		= { SIM_RC, IB_WC_RDMA_READ },
+	[IB_WR_REG_MR]			= { SIM_CONNECTED, IB_WC_REG_MR },
+	[IB_WR_LOCAL_INV]		= { SIM_CONNECTED, IB_WC_LOCAL_INV },
+};
+
+static u64 sim_store_sges(struct ib_sge *to, const struct ib_sge *from, int num_sge)
+{
+	u64 length = 0;
+	int i;
+
+	for (i = 0; i < num_sge; i++) {
+		to[i] = from[i];
+		length += to[i].length;
+	}
+	return length;
+}
+
+static int sim_store_ud(struct sim_qp *qp, struct sim_send_wqe *wqe, const struct ib_ud_wr *wr)
+{
+	if (!wr->ah || wr->ah->device != qp->ibqp.device)
+		return -EINVAL;
+
+	wqe->ud.av = to_sim_ah(wr->ah)->av;
+	wqe->ud.qpn = wr->remote_qpn;
+	wqe->ud.qkey = wr->remote_qkey;
+	wqe->ud.pkey_index = wr->pkey_index;
+	if (wqe->opcode != IB_WR_LSO)
+		return 0;
+
+	if (!(qp->create_flags & IB_QP_CREATE_IPOIB_UD_LSO) || wr->mss <= 0 || wr->mss > U16_MAX ||
+	    wr->hlen < 0 || wr->hlen > SIM_MAX_LSO_HEADER)
+		return -EINVAL;
+
+	wqe->ud.mss = wr->mss;
+	wqe->ud.hlen = wr->hlen;
+	memcpy(wqe->sge + wqe->num_sge, wr->header, wr->hlen);
+	return 0;
+}
+
+static int sim_store_send(struct sim_qp *qp, struct sim_send_wqe *wqe, const struct ib_send_wr *wr)
+{
+	if (wr->opcode >= ARRAY_SIZE(sim_opcodes) ||
+	    !(sim_opcodes[wr->opcode].qp_types & BIT(qp->ibqp.qp_type)))
+		return -EINVAL;
+
+	wqe->opcode = wr->opcode;
+	wqe->flags = wr->send_flags;
+	wqe->imm_data = wr->ex.imm_data;
+	wqe->invalidate_rkey = wr->ex.invalidate_rkey;
+	wqe->length = 0;
+
+	/* Consumers leave these two requests' scatter lists undefined. */
+	if (wr->opcode == IB_WR_LOCAL_INV)
+		return 0;
+	if (wr->opcode == IB_WR_REG_MR) {
+		const struct ib_reg_wr *reg = reg_wr(wr);
+
+		wqe->reg.key = reg->key;
+		wqe->reg.access = reg->access;
+		return reg->mr && SIM_KEY_INDEX(reg->key) == SIM_KEY_INDEX(reg->mr->lkey) ?
+		       0 : -EINVAL;
+	}
+
+	if ((u32)wr->num_sge > qp->cap.max_send_sge || wr->send_flags & IB_SEND_INLINE)
+		return -EINVAL;
+	wqe->num_sge = wr->num_sge;
+	wqe->length = sim_store_sges(wqe->sge, wr->sg_list, wr->num_sge);
+
+	if (!sim_qp_is_connected(qp))
+		return sim_store_ud(qp, wqe, ud_wr(wr));
+
+	if (sim_opcodes[wr->opcode].completion != IB_WC_SEND) {
+		wqe->remote.addr = rdma_wr(wr)->remote_addr;
+		wqe->remote.length = wqe->length;
+		wqe->remote.lkey = rdma_wr(wr)->rkey;
+	}
+	return 0;
+}
+
+static int sim_queue_send(struct sim_qp *qp, const struct ib_send_wr *wr)
+{
+	enum ib_qp_state state = READ_ONCE(qp->attr.qp_state);
+	struct sim_send_wqe *wqe = sim_ring_vacancy(&qp->sq);
+	int err;
+
+	if (state < IB_QPS_RTS)
+		return -EINVAL;
+	if (!wqe)
+		return -ENOMEM;
+
+	/* Only a flush lies ahead, and ib_drain_sq() posts an RDMA write to any QP. */
+	err = state == IB_QPS_ERR ? 0 : sim_store_send(qp, wqe, wr);
+	if (err)
+		return err;
+
+	wqe->wr_id = wr->wr_id;
+	qp->sq.count++;
+	return 0;
+}
+
+static int sim_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
+			 const struct ib_send_wr **bad_wr)
+{
+	struct sim_qp *qp = to_sim_qp(ibqp);
+	unsigned long flags;
+	int err = 0;
+
+	spin_lock_irqsave(&qp->sq.lock, flags);
+	for (; wr && !err; wr = wr->next) {
+		err = sim_queue_send(qp, wr);
+		if (err)
+			*bad_wr = wr;
+	}
+	/* Under the lock, since a completion lets the consumer destroy the QP. */
+	if (qp->sq.count)
+		queue_delayed_work(sim_wq, &qp->work, 0);
+	spin_unlock_irqrestore(&qp->sq.lock, flags);
+	return err;
+}
+
+static int sim_queue_recv(struct sim_qp *qp, const struct ib_recv_wr *wr)
+{
+	struct sim_recv_wqe *wqe = sim_ring_vacancy(&qp->rq);
+
+	if (READ_ONCE(qp->attr.qp_state) == IB_QPS_RESET || (u32)wr->num_sge > qp->cap.max_recv_sge)
+		return -EINVAL;
+	if (!wqe)
+		return -ENOMEM;
+
+	wqe->wr_id = wr->wr_id;
+	wqe->num_sge = wr->num_sge;
+	wqe->length = sim_store_sges(wqe->sge, wr->sg_list, wr->num_sge);
+	qp->rq.count++;
+	return 0;
+}
+
+static int sim_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
+			 const struct ib_recv_wr **bad_wr)
+{
+	struct sim_qp *qp = to_sim_qp(ibqp);
+	unsigned long flags;
+	int err = 0;
+
+	spin_lock_irqsave(&qp->rq.lock, flags);
+	for (; wr && !err; wr = wr->next) {
+		err = sim_queue_recv(qp, wr);
+		if (err)
+			*bad_wr = wr;
+	}
+	/* A flush that has already taken the lock has set the state before. */
+	if (READ_ONCE(qp->attr.qp_state) == IB_QPS_ERR)
+		queue_delayed_work(sim_wq, &qp->work, 0);
+	spin_unlock_irqrestore(&qp->rq.lock, flags);
+	return err;
+}
+
+/* The status with which @wqe would receive @length bytes. */
+enum ib_wc_status sim_recv_check(struct sim_qp *qp, const struct sim_recv_wqe *wqe, u32 length)
+{
+	if (length > wqe->length)
+		return IB_WC_LOC_LEN_ERR;
+	if (!sim_sges_valid(qp, wqe->sge, wqe->num_sge, IB_ACCESS_LOCAL_WRITE))
+		return IB_WC_LOC_PROT_ERR;
+	return IB_WC_SUCCESS;
+}
+
+/* Complete the oldest receive with @wc, for the peer's request @send. */
+void sim_recv_complete(struct sim_qp *qp, const struct sim_send_wqe *send, struct ib_wc *wc)
+{
+	const struct sim_recv_wqe *wqe = sim_ring_peek(&qp->rq);
+
+	wc->wr_id = wqe->wr_id;
+	wc->qp = &qp->ibqp;
+	wc->opcode = send->opcode == IB_WR_RDMA_WRITE_WITH_IMM ?
+		     IB_WC_RECV_RDMA_WITH_IMM : IB_WC_RECV;
+
+	if (wc->status) {
+		sim_qp_set_state(qp, IB_QPS_ERR);
+	} else if (send->opcode == IB_WR_SEND_WITH_INV) {
+		wc->wc_flags |= IB_WC_WITH_INVALIDATE;
+		wc->ex.invalidate_rkey = send->invalidate_rkey;
+	} else if (send->opcode == IB_WR_SEND_WITH_IMM || wc->opcode != IB_WC_RECV) {
+		wc->wc_flags |= IB_WC_WITH_IMM;
+		wc->ex.imm_data = send->imm_data;
+	}
+
+	sim_ring_pop(&qp->rq);
+	sim_cq_push(qp->ibqp.recv_cq, wc, send->flags & IB_SEND_SOLICITED);
+}
+
+static void sim_send_complete(struct sim_qp *qp, const struct sim_send_wqe *wqe,
+			      enum ib_wc_status status)
+{
+	bool signaled = status || qp->signal_all || wqe->flags & IB_SEND_SIGNALED;
+	struct ib_wc wc = {
+		.wr_id = wqe->wr_id,
+		.status = status,
+		.opcode = sim_opcodes[wqe->opcode].completion,
+		.byte_len = wqe->length,
+		.qp = &qp->ibqp,
+	};
+
+	/* Only RC stops receiving too. A QP that sent to itself may have failed already. */
+	if (status && qp->attr.qp_state == IB_QPS_RTS)
+		sim_qp_set_state(qp, qp->ibqp.qp_type == IB_QPT_RC ? IB_QPS_ERR : IB_QPS_SQE);
+
+	qp->retries = 0;
+	qp->rnr_retries = 0;
+	/* The slot is free before the consumer can hear of it. */
+	sim_ring_pop(&qp->sq);
+	if (signaled)
+		sim_cq_push(qp->ibqp.send_cq, &wc, false);
+}
+
+/* Return the completion's status, or -EAGAIN if a retry is scheduled. */
+static int sim_execute(struct sim_qp *qp, const struct sim_send_wqe *wqe)
+{
+	if (wqe->opcode == IB_WR_REG_MR)
+		return sim_mr_register(qp, wqe->reg.key, wqe->reg.access) ?
+		       IB_WC_SUCCESS : IB_WC_MW_BIND_ERR;
+
+	if (wqe->opcode == IB_WR_LOCAL_INV) {
+		if (!sim_mr_can_invalidate(qp, wqe->invalidate_rkey))
+			return IB_WC_MW_BIND_ERR;
+		sim_mr_invalidate(qp, wqe->invalidate_rkey);
+		return IB_WC_SUCCESS;
+	}
+
+	if (wqe->length > SIM_MAX_MESSAGE)
+		return IB_WC_LOC_LEN_ERR;
+	if (!sim_sges_valid(qp, wqe->sge, wqe->num_sge,
+			    wqe->opcode == IB_WR_RDMA_READ ? IB_ACCESS_LOCAL_WRITE : 0))
+		return IB_WC_LOC_PROT_ERR;
+
+	return sim_qp_is_connected(qp) ? sim_connected_send(qp, wqe) : sim_datagram_send(qp, wqe);
+}
+
+static void sim_run_sends(struct sim_qp *qp)
+{
+	const struct sim_send_wqe *wqe;
+	int budget = SIM_SEND_BUDGET;
+
+	while (qp->attr.qp_state == IB_QPS_RTS && (wqe = sim_ring_peek(&qp->sq))) {
+		int status;
+
+		if (!budget--) {
+			queue_delayed_work(sim_wq, &qp->work, 0);
+			return;
+		}
+
+		status = sim_execute(qp, wqe);
+		if (status == -EAGAIN)
+			return;
+		sim_send_complete(qp, wqe, status);
+	}
+}
+
+static void sim_flush(struct sim_qp *qp, struct sim_ring *ring, struct ib_cq *cq)
+{
+	struct ib_wc wc = { .status = IB_WC_WR_FLUSH_ERR, .qp = &qp->ibqp };
+	const u64 *wr_id;
+	u32 n;
+
+	BUILD_BUG_ON(offsetof(struct sim_send_wqe, wr_id) || offsetof(struct sim_recv_wqe, wr_id));
+
+	/* Bounded, as a handler may post again. That queues the work again too. */
+	for (n = 0; n < ring->size && (wr_id = sim_ring_peek(ring)); n++) {
+		wc.wr_id = *wr_id;
+		sim_ring_pop(ring);
+		sim_cq_push(cq, &wc, false);
+	}
+}
+
+void sim_wr_work(struct work_struct *work)
+{
+	struct sim_qp *qp = container_of(to_delayed_work(work), struct sim_qp, work);
+	struct sim_port *port = READ_ONCE(qp->port);
+
+	sim_link_lock(port);
+	if (qp->port == port) {
+		sim_run_sends(qp);
+		if (qp->attr.qp_state >= IB_QPS_SQE)
+			sim_flush(qp, &qp->sq, qp->ibqp.send_cq);
+		if (qp->attr.qp_state == IB_QPS_ERR)
+			sim_flush(qp, &qp->rq, qp->ibqp.recv_cq);
+	}
+	sim_link_unlock(port);
+}
+
+const struct ib_device_ops sim_wr_ops = {
+	.post_send = sim_post_send,
+	.post_recv = sim_post_recv,
+};
