@@ -77,7 +77,7 @@ static int terminal_columns(wchar_t c)
 	static bool have_locale;
 
 	if (c < 0x80)
-		return c >= ' ' && c <= '~' && c != '\\';
+		return c >= ' ' && c <= '~';
 	if (!have_locale)
 		have_locale = setlocale(LC_CTYPE, "C.UTF-8");
 	return wcwidth(c);
@@ -95,7 +95,7 @@ static char *escape(const char *text, int (*columns_of)(wchar_t c), size_t *widt
 	size_t plain = 0;
 	char *copy, *out;
 
-	while (in[plain] >= ' ' && in[plain] <= '~' && in[plain] != '\\')
+	while (in[plain] >= ' ' && in[plain] <= '~')
 		plain++;
 	copy = allocated(malloc(plain + 4 * strlen(text + plain) + 1));
 	out = mempcpy(copy, text, plain);

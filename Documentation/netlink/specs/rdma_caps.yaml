@@ -120,7 +120,7 @@ attribute-sets:
         multi-attr: true
       -
         name: granted
-        doc: The optional capabilities that the port has.
+        doc: The optional capabilities that the port has, where the needs are met.
         type: string
         multi-attr: true
       -
@@ -129,20 +129,17 @@ attribute-sets:
         type: string
       -
         name: link
+        doc: Given only where the needs are met.
         type: u32
         enum: link
       -
         name: dst
         doc: The peer's IPv4 or IPv6 address, as 4 or 16 bytes.
         type: binary
-        checks:
-          min-len: 4
       -
         name: src
         doc: The local address, in the same form.
         type: binary
-        checks:
-          min-len: 4
       -
         name: ifindex
         doc: The netdev, which is also the scope of a link-local address.

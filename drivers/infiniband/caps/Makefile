@@ -11,5 +11,7 @@ rdma_caps-y += endpoint.o endpoint_wire.o endpoint_match.o wc.o wc_own.o
 
 rdma_caps-y += sysfs.o
 
+rdma_caps-y += netlink.o netlink_gen.o netlink_port.o netlink_check.o netlink_route.o
+
 # define_trace.h reads trace.h again, by name.
 CFLAGS_needs.o += -I$(src)

@@ -6,6 +6,7 @@
 #include <linux/module.h>
 
 #include "caps_priv.h"
+#include "netlink_gen.h"
 
 static int rdma_caps_add(struct ib_device *device)
 {
@@ -49,11 +50,21 @@ EXPORT_SYMBOL_IF_KUNIT(rdma_caps_client);
 
 static int __init rdma_caps_init(void)
 {
-	return ib_register_client(&rdma_caps_client);
+	int err;
+
+	err = ib_register_client(&rdma_caps_client);
+	if (err)
+		return err;
+
+	err = genl_register_family(&rdma_caps_nl_family);
+	if (err)
+		ib_unregister_client(&rdma_caps_client);
+	return err;
 }
 
 static void __exit rdma_caps_exit(void)
 {
+	genl_unregister_family(&rdma_caps_nl_family);
 	ib_unregister_client(&rdma_caps_client);
 }
 
