@@ -60,15 +60,19 @@ unpack_packages()
 unpack_source()
 {
 	say "Unpacking linux-source-$1 $2"
-	unpack_packages "$1" "linux-source-$1=$2"
+	if [ -n "$3" ]; then
+		dpkg-deb -x "$3" .
+	else
+		unpack_packages "$1" "linux-source-$1=$2"
+	fi
 	mv usr package
 	xz -T0 -dc "package/src/linux-source-$1.tar.xz" | tar -x --no-same-owner --strip-components=1
 	rm -r package
 }
 
-# kernel_source SERIES VERSION: print where that package's source tree is.
+# kernel_source SERIES VERSION [FILE.deb]: print where that package's source tree is.
 kernel_source()
 {
-	once "$cache/source-$2" unpack_source "$1" "$2"
+	once "$cache/source-$2" unpack_source "$1" "$2" "${3-}"
 	echo "$cache/source-$2"
 }

@@ -57,3 +57,26 @@ link_sources()
 	find "$1" -xtype l -delete
 	cp -rsf "$top"/{Kbuild,compat,drivers,include,kunit} "$1"
 }
+
+# link_converted DIR CONVERTED: add what convert.sh made, and its glue.
+link_converted()
+{
+	if [ "$(readlink "$1/converted/origin")" != "$2" ]; then
+		rm -rf "$1/converted"
+		mkdir "$1/converted"
+		ln -s "$2" "$1/converted/origin"
+	fi
+	cp -rsf "$2"/{cma,ipoib} "$top"/drivers/infiniband/ulp/{Kbuild,cma,ipoib} "$1/converted"
+}
+
+# check_exports KDIR DIR: stock ULPs load on rdma_cm only if its CRCs stay.
+check_exports()
+{
+	# shellcheck disable=SC2016 # awk's
+	local list='$3 ~ /\/rdma_cm$/ { print $2, $1, $4 }' stock changed
+
+	stock=$(awk "$list" "$1/Module.symvers" | sort)
+	[ -n "$stock" ] || die "the kernel in $1 has no rdma_cm module to replace"
+	changed=$(comm -23 <(echo "$stock") <(awk "$list" "$2/Module.symvers" | sort))
+	[ -z "$changed" ] || die "the converted rdma_cm changes these exports: $changed"
+}
