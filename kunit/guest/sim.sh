@@ -123,11 +123,11 @@ sim_opensm()
 		wait_for sim_is ACTIVE "$1" "$2"
 }
 
-# sim_opensm_stop [PID]: at once, as an orderly exit takes ten seconds.
+# sim_opensm_stop: kill $sim_opensm_pid, as an orderly exit takes ten seconds.
 sim_opensm_stop()
 {
-	kill -KILL "${1:-$sim_opensm_pid}"
-	wait "${1:-$sim_opensm_pid}" 2>/dev/null || true
+	kill -KILL "$sim_opensm_pid"
+	wait "$sim_opensm_pid" 2>/dev/null || true
 }
 
 # sim_ipoib DEVICE: the name of its first IPoIB netdev in this namespace.

@@ -69,12 +69,18 @@ static int sim_pd_nop(struct ib_pd *pd, struct ib_udata *udata)
 	return 0;
 }
 
+/* There are no user contexts, but ib_core moves only a device that could end them. */
+static void sim_disassociate_ucontext(struct ib_ucontext *context)
+{
+}
+
 static const struct ib_device_ops sim_dev_ops = {
 	.owner = THIS_MODULE,
 	.driver_id = RDMA_DRIVER_UNKNOWN,
 
 	.query_device = sim_query_device,
 	.modify_device = sim_modify_device,
+	.disassociate_ucontext = sim_disassociate_ucontext,
 	.alloc_pd = sim_pd_nop,
 	.dealloc_pd = sim_pd_nop,
 	INIT_RDMA_OBJ_SIZE(ib_pd, sim_pd, ibpd),
