@@ -20,6 +20,7 @@ struct rdma_wc_path;
  * struct rdma_qp - a QP and its protocol, embedded in the ULP's own state
  * @qp: the QP
  * @net: the namespace whose addresses it uses
+ * @ifindex: the netdev or VRF that it sends to peers by, or 0
  * @port: its port
  * @protocol: its protocol, whatever becomes of the port's default
  *
@@ -28,6 +29,7 @@ struct rdma_wc_path;
 struct rdma_qp {
 	struct ib_qp *qp;
 	struct net *net;
+	int ifindex;
 	u32 port;
 	enum rdma_protocol protocol;
 };
@@ -36,12 +38,15 @@ struct rdma_qp {
  * struct rdma_qp_init_attr - what a QP is created with
  * @ib: as for ib_create_qp(); its port_num must be set
  * @net: the namespace, which the caller keeps alive as long as the QP
+ * @ifindex: on RoCE, the netdev or VRF to send to peers by, or 0 for any. A
+ *	link-local address is often on several: give the route's netdev.
  * @protocol: the protocol, or RDMA_PROTO_UNSPEC for the port's default
  * @cred: the user who named @protocol; NULL if the kernel did
  */
 struct rdma_qp_init_attr {
 	struct ib_qp_init_attr ib;
 	struct net *net;
+	int ifindex;
 	enum rdma_protocol protocol;
 	const struct cred *cred;
 };

@@ -5,7 +5,7 @@ rdma_caps-y += main.o record.o derive.o provider.o names.o protocol.o
 
 rdma_caps-y += needs.o registry.o
 
-rdma_caps-y += route.o route_ip.o gid.o qp.o ah.o
+rdma_caps-y += route.o route_ip.o route_search.o gid.o qp.o ah.o
 
 rdma_caps-y += endpoint.o endpoint_wire.o endpoint_match.o wc.o wc_own.o
 

@@ -12,35 +12,47 @@ struct target {
 	enum rdma_protocol protocol;
 	const union ib_gid *sgid;
 	const union ib_gid *dgid;
+	int ifindex;
 	u16 vlan_id;
 	u32 lid;
 	bool grh;
 };
 
-/* Whether a row is in the QP's namespace, and on which VLAN. */
-static bool row_is_ours(const struct rdma_qp *qp, const struct ib_gid_attr *attr, u16 *vlan_id)
-{
-	struct net_device *ndev;
-	bool ours;
+enum fit { FIT_NO, FIT_MAYBE, FIT_YES };
 
-	rcu_read_lock();
-	ndev = rcu_dereference(attr->ndev);
-	ours = ndev && net_eq(dev_net(ndev), qp->net) &&
-	       !rdma_read_gid_l2_fields(attr, vlan_id, NULL);
-	rcu_read_unlock();
-	return ours;
+/* Under RCU. One address may be on several VLANs, and in several namespaces. */
+static enum fit row_fit(const struct rdma_qp *qp, const struct target *to,
+			const struct ib_gid_attr *attr)
+{
+	struct net_device *ndev = rcu_dereference(attr->ndev), *parent;
+	u16 vlan_id;
+
+	if (attr->gid_type != rdma_protocol_gid_type(to->protocol) ||
+	    !ipv6_addr_equal(gid_address(&attr->gid), gid_address(to->sgid)) ||
+	    !ndev || !net_eq(dev_net(ndev), qp->net) ||
+	    rdma_read_gid_l2_fields(attr, &vlan_id, NULL))
+		return FIT_NO;
+
+	if (to->ifindex)
+		return to->ifindex == ndev->ifindex ||
+		       to->ifindex == l3mdev_master_ifindex_rcu(ndev) ? FIT_YES : FIT_NO;
+	if (vlan_id == to->vlan_id)
+		return FIT_YES;
+	if (to->vlan_id != RDMA_WC_NO_VLAN)
+		return FIT_NO;
+
+	/* Not every driver reports the VLAN, so a tagged row will do if it has no rival. */
+	parent = rdma_vlan_dev_real_dev(ndev);
+	return parent && !rdma_netdev_has_address(parent, gid_address(to->sgid)) ? FIT_YES :
+										   FIT_MAYBE;
 }
 
-/*
- * One address may be on several VLANs, and in several namespaces. Not every
- * driver reports the VLAN, so without one an untagged row is only preferred.
- */
 static const struct ib_gid_attr *find_source(const struct rdma_qp *qp, const struct target *to)
 {
 	enum ib_gid_type type = rdma_protocol_gid_type(to->protocol);
-	const struct ib_gid_attr *attr, *tagged = NULL;
+	const struct ib_gid_attr *attr, *found = NULL;
 	struct ib_device *device = qp->qp->device;
-	u16 vlan_id;
+	enum fit fit, best = FIT_NO;
 	int index;
 
 	attr = rdma_find_gid_by_port(device, to->sgid, type, qp->port, NULL);
@@ -49,27 +61,25 @@ static const struct ib_gid_attr *find_source(const struct rdma_qp *qp, const str
 	if (type == IB_GID_TYPE_IB)
 		return attr;
 
+	/* A hole gives -ENODATA, and the table's end -EINVAL. */
 	for (index = attr->index; attr != ERR_PTR(-EINVAL);
 	     attr = rdma_get_gid_attr(device, qp->port, ++index)) {
 		if (IS_ERR(attr))
 			continue;
-		if (attr->gid_type == type &&
-		    ipv6_addr_equal(gid_address(&attr->gid), gid_address(to->sgid)) &&
-		    row_is_ours(qp, attr, &vlan_id)) {
-			if (vlan_id == to->vlan_id)
-				break;
-			if (to->vlan_id == RDMA_WC_NO_VLAN && !tagged)
-				swap(attr, tagged);
+
+		rcu_read_lock();
+		fit = row_fit(qp, to, attr);
+		rcu_read_unlock();
+		if (fit > best) {
+			best = fit;
+			swap(attr, found);
 		}
 		if (attr)
 			rdma_put_gid_attr(attr);
+		if (best == FIT_YES)
+			break;
 	}
-
-	if (IS_ERR(attr))
-		return tagged ?: ERR_PTR(-EADDRNOTAVAIL);
-	if (tagged)
-		rdma_put_gid_attr(tagged);
-	return attr;
+	return found ?: ERR_PTR(-EADDRNOTAVAIL);
 }
 
 static const struct ib_gid_attr *choose_source(const struct rdma_qp *qp, const struct target *to)
@@ -85,8 +95,10 @@ static const struct ib_gid_attr *choose_source(const struct rdma_qp *qp, const s
 	struct rdma_route_result route;
 	int err;
 
-	if (BIT(to->protocol) & RDMA_PROTOS_ROCE)
+	if (BIT(to->protocol) & RDMA_PROTOS_ROCE) {
 		query.dst = (struct sockaddr *)&dst;
+		query.ifindex = to->ifindex;
+	}
 	err = rdma_route_get(&query, &route);
 
 	/* The port is settled. If the routing table knows no better, leave by its best netdev. */
@@ -201,6 +213,7 @@ static int fill_peer(const struct rdma_qp *qp, const struct rdma_endpoint *local
 	struct target to = {
 		.protocol = qp->protocol,
 		.dgid = &peer->gid,
+		.ifindex = qp->ifindex,
 		.vlan_id = RDMA_WC_NO_VLAN,
 		.lid = peer->lid,
 		.grh = peer->grh_required,
@@ -215,7 +228,8 @@ static int fill_peer(const struct rdma_qp *qp, const struct rdma_endpoint *local
 		return -ENETUNREACH;
 
 	if (local) {
-		to.sgid = qp->qp->qp_type == IB_QPT_UD ? &local->gid : connection_source(local, peer);
+		to.sgid = qp->qp->qp_type == IB_QPT_UD ? &local->gid :
+							 connection_source(local, peer);
 		to.dgid = rdma_endpoint_dgid(peer, to.sgid);
 		return to.dgid ? fill_ah_attr(qp, &to, ah_attr) : -EAFNOSUPPORT;
 	}

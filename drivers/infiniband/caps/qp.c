@@ -54,6 +54,7 @@ int __rdma_qp_create(struct rdma_qp *qp, struct ib_pd *pd, struct rdma_qp_init_a
 	*qp = (struct rdma_qp){
 		.qp = created,
 		.net = attr->net,
+		.ifindex = attr->ifindex,
 		.port = port,
 		.protocol = protocol,
 	};

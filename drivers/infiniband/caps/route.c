@@ -5,38 +5,44 @@
 
 #include "route_priv.h"
 
-#define CAUSE(id, name, err, retry, text)	[RDMA_ROUTE_##id] = { name, text, err, retry }
-
 static const struct {
 	const char *name;
-	const char *text;
 	int err;
 	bool retry;
+	const char *text;
 } causes[] = {
-	CAUSE(OK, "ok", 0, false, "found"),
-	CAUSE(INVALID, "invalid", -EINVAL, false, "the query is malformed or contradicts itself"),
-	CAUSE(FAMILY, "family", -EAFNOSUPPORT, false,
-	      "the addresses are not of one family that is enabled, IPv4 or IPv6"),
-	CAUSE(NO_SCOPE, "no-scope", -EINVAL, false, "a link-local address needs a netdev"),
-	CAUSE(BROADCAST, "broadcast", -EINVAL, false, "RDMA cannot send to a broadcast address"),
-	CAUSE(NO_NETDEV, "no-netdev", -ENODEV, false, "no such netdev in this namespace"),
-	CAUSE(NO_PORT, "no-port", -ENODEV, false, "no such RDMA port in this namespace"),
-	CAUSE(NO_MEMORY, "no-memory", -ENOMEM, true, "out of memory"),
-	CAUSE(NAMESPACE, "namespace", -ENODEV, false, "no GID in this namespace"),
-	CAUSE(PROHIBITED, "prohibited", -EHOSTUNREACH, false,
-	      "the routing table rejects the destination"),
-	CAUSE(UNREACHABLE, "unreachable", -ENETUNREACH, true, "no IP route to the destination"),
-	CAUSE(NO_SOURCE, "no-source", -EADDRNOTAVAIL, true,
-	      "the source address is not on the outgoing netdev, or there is none"),
-	CAUSE(NOT_RDMA, "not-rdma", -ENODEV, false, "no RDMA port has a GID for the netdev"),
-	CAUSE(NEEDS, "needs", -EOPNOTSUPP, false, "falls short"),
-	CAUSE(UNSUPPORTED, "unsupported", -EOPNOTSUPP, false, "is not supported"),
-	CAUSE(NOT_ROUTABLE, "not-routable", -ENETUNREACH, false,
-	      "is not routable, and the destination is behind a gateway"),
-	CAUSE(NOT_ALLOWED, "not-allowed", -EPERM, false,
-	      "is not allowed: overriding the default takes CAP_NET_ADMIN"),
-	CAUSE(NO_GID, "no-gid", -EADDRNOTAVAIL, true, "the GID table has no row for the address"),
-	CAUSE(DOWN, "down", -ENETDOWN, true, "the link is down"),
+	[RDMA_ROUTE_OK]		  = { "ok", 0, false, "found" },
+	[RDMA_ROUTE_INVALID]	  = { "invalid", -EINVAL, false,
+				      "the query is malformed or contradicts itself" },
+	[RDMA_ROUTE_FAMILY]	  = { "family", -EAFNOSUPPORT, false,
+				      "the address families differ, or are not available" },
+	[RDMA_ROUTE_NO_SCOPE]	  = { "no-scope", -EINVAL, false,
+				      "a link-local address needs a netdev" },
+	[RDMA_ROUTE_BROADCAST]	  = { "broadcast", -EINVAL, false,
+				      "RDMA cannot send to a broadcast address" },
+	[RDMA_ROUTE_NO_NETDEV]	  = { "no-netdev", -ENODEV, false,
+				      "no such netdev in this namespace" },
+	[RDMA_ROUTE_NO_PORT]	  = { "no-port", -ENODEV, false,
+				      "no such RDMA port in this namespace" },
+	[RDMA_ROUTE_NO_MEMORY]	  = { "no-memory", -ENOMEM, true, "out of memory" },
+	[RDMA_ROUTE_NAMESPACE]	  = { "namespace", -ENODEV, false, "no GID in this namespace" },
+	[RDMA_ROUTE_PROHIBITED]	  = { "prohibited", -EHOSTUNREACH, false,
+				      "the routing table rejects the destination" },
+	[RDMA_ROUTE_UNREACHABLE]  = { "unreachable", -ENETUNREACH, true,
+				      "no IP route to the destination" },
+	[RDMA_ROUTE_NO_SOURCE]	  = { "no-source", -EADDRNOTAVAIL, true,
+				      "the outgoing netdev lacks the source address" },
+	[RDMA_ROUTE_NOT_RDMA]	  = { "not-rdma", -ENODEV, false,
+				      "no RDMA port has a GID for the netdev" },
+	[RDMA_ROUTE_NEEDS]	  = { "needs", -EOPNOTSUPP, false, NULL },
+	[RDMA_ROUTE_UNSUPPORTED]  = { "unsupported", -EOPNOTSUPP, false, "is not supported" },
+	[RDMA_ROUTE_NOT_ROUTABLE] = { "not-routable", -ENETUNREACH, false,
+				      "is not routable, and the destination is behind a gateway" },
+	[RDMA_ROUTE_NOT_ALLOWED]  = { "not-allowed", -EPERM, false,
+				      "is not allowed: an override takes CAP_NET_ADMIN" },
+	[RDMA_ROUTE_NO_GID]	  = { "no-gid", -EADDRNOTAVAIL, true,
+				      "the GID table has no row for the address" },
+	[RDMA_ROUTE_DOWN]	  = { "down", -ENETDOWN, true, "the link is down" },
 };
 
 static const char * const reasons[] = {
@@ -125,7 +131,7 @@ int rdma_route_get(const struct rdma_route_query *query, struct rdma_route_resul
 	if (query->net && query->protocol < RDMA_PROTO_COUNT && (query->device || !query->port) &&
 	    !(query->needs && rdma_needs_validate(query->needs))) {
 		cause = rdma_flow_from_query(&flow, query);
-		cause = rdma_gid_search(query, &flow, cause, route);
+		cause = rdma_route_search(query, &flow, cause, route);
 		rdma_flow_put(&flow);
 	}
 

@@ -162,7 +162,7 @@ static enum rdma_route_cause route_ipv6(struct caps_flow *flow, int oif, bool by
 	flags = container_of(entry, struct rt6_info, dst)->rt6i_flags;
 	flow->gateway = flags & RTF_GATEWAY;
 	flow->local = flags & RTF_LOCAL;
-	if (ipv6_addr_any(&flow->src))
+	if (!flow_has_source(flow))
 		flow->src = fl6.saddr;
 	return RDMA_ROUTE_OK;
 }
@@ -197,13 +197,14 @@ enum rdma_route_cause rdma_flow_route(struct caps_flow *flow)
 		/* A local route names the loopback or the VRF, where RDMA does not run. */
 		ndev = READ_ONCE(flow->entry->dev);
 		if (flow->local)
-			ndev = find_owner(flow->net, &flow->dst, l3mdev_master_dev_rcu(ndev)) ?: ndev;
+			ndev = find_owner(flow->net, &flow->dst,
+					  flow->ndev ?: l3mdev_master_dev_rcu(ndev)) ?: ndev;
 		set_netdev(flow, ndev);
 	}
 
 	flow->multicast = rdma_is_multicast_addr(&flow->dst);
 	flow->gateway &= !flow->multicast;
-	if (ipv6_addr_any(&flow->src) || (flow->gateway && needs_scope(&flow->src)))
+	if (!flow_has_source(flow) || (flow->gateway && needs_scope(&flow->src)))
 		return RDMA_ROUTE_NO_SOURCE;
 	return RDMA_ROUTE_OK;
 }
@@ -220,7 +221,7 @@ static enum rdma_route_cause resolve(struct caps_flow *flow, int ifindex)
 			return RDMA_ROUTE_DOWN;
 	}
 
-	if (!ipv6_addr_any(&flow->src)) {
+	if (flow_has_source(flow)) {
 		if (rdma_is_multicast_addr(&flow->src))
 			return RDMA_ROUTE_INVALID;
 		if (!ifindex && needs_scope(&flow->src))
@@ -260,7 +261,7 @@ enum rdma_route_cause rdma_flow_from_query(struct caps_flow *flow,
 	return cause;
 }
 
-/* Bound to one netdev, IPv4 takes the host's other netdevs for neighbours, but ignores their ARP. */
+/* Bound to a netdev, IPv4 takes the host's other netdevs for neighbours, but drops their ARP. */
 static bool find_local_peer(const struct caps_flow *flow, u8 *dmac)
 {
 	struct net_device *owner;

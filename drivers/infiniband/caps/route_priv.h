@@ -27,6 +27,28 @@ struct caps_flow {
 	bool multicast;
 };
 
+/* What is wrong with a GID, the worst in the highest bit. The least rank wins. */
+#define RANK_IPV6		BIT(0)
+#define RANK_NOT_DEFAULT	BIT(1)
+#define RANK_LINK_LOCAL		BIT(2)
+#define RANK_DOWN		BIT(3)
+#define RANK_NONE		BIT(4)
+
+/* One port under consideration. The fields after @caps start at 0, and gid.c sets them. */
+struct caps_candidate {
+	const struct rdma_route_query *query;
+	const struct caps_flow *flow;
+	struct ib_device *device;
+	u32 port;
+	struct rdma_caps caps;
+	struct net_device *lower;	/* the port's own Ethernet netdev, referenced */
+	const struct ib_gid_attr *attr;	/* referenced */
+	unsigned int rank;		/* the best that it may offer, then what it does */
+	enum rdma_protocol protocol;
+	enum rdma_route_reason reason;
+	struct rdma_verdict verdict;
+};
+
 /* route_ip.c: whatever these return, the flow needs rdma_flow_put(). */
 enum rdma_route_cause rdma_flow_from_query(struct caps_flow *flow,
 					   const struct rdma_route_query *query);
@@ -36,9 +58,14 @@ bool rdma_netdev_has_address(struct net_device *ndev, const struct in6_addr *add
 void rdma_flow_put(struct caps_flow *flow);
 
 /* gid.c */
-enum rdma_route_cause rdma_gid_search(const struct rdma_route_query *query,
-				      const struct caps_flow *flow, enum rdma_route_cause cause,
-				      struct rdma_route_result *route);
+void rdma_gid_survey(struct caps_candidate *c);
+enum rdma_route_cause rdma_gid_choose(struct caps_candidate *c);
+void rdma_gid_release(struct caps_candidate *c);
+
+/* route_search.c */
+enum rdma_route_cause rdma_route_search(const struct rdma_route_query *query,
+					const struct caps_flow *flow, enum rdma_route_cause cause,
+					struct rdma_route_result *route);
 
 /* route.c */
 int rdma_route_errno(enum rdma_route_cause cause);
@@ -53,9 +80,9 @@ static inline sa_family_t address_family(const struct in6_addr *addr)
 	return ipv6_addr_v4mapped(addr) ? AF_INET : AF_INET6;
 }
 
-static inline bool netdev_is_live(const struct net_device *ndev)
+static inline bool flow_has_source(const struct caps_flow *flow)
 {
-	return netif_running(ndev) && netif_carrier_ok(ndev);
+	return !ipv6_addr_any(&flow->src);
 }
 
 #endif /* RDMA_ROUTE_PRIV_H */
