@@ -49,4 +49,7 @@ void ib_port_unregister_client_groups(struct ib_device *ibdev, u32 port_num,
 #define COMPAT_REG_USER_MR_TAIL	struct ib_udata *udata
 #endif
 
+/* MODULE_IMPORT_NS() takes a string in some kernels and a bare word in others. */
+#define IMPORT_KUNIT_EXPORTS()	MODULE_INFO(import_ns, "EXPORTED_FOR_KUNIT_TESTING")
+
 #endif /* RDMA_CAPS_COMPAT_H */

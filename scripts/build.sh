@@ -48,7 +48,7 @@ link_converted "$out/src" "$converted"
 parts=(RDMA_CAPS_CONVERTED=m CONFIG_RDMA_ECHO=m RDMA_CAPS_TESTS=m)
 
 say "Building for $1"
-make -C "$kernel/build" M="$out/src" -j "$(nproc)" "${checks[@]}" "${parts[@]}" modules \
+make -k -C "$kernel/build" M="$out/src" -j "$(nproc)" "${checks[@]}" "${parts[@]}" modules \
 	>"$out/build.log" 2>&1 && status=0 || status=$?
 # The kernel's own cma.c annotates a mutex, which sparse cannot follow.
 sed -i '\|/cma/cma\.c:[0-9:]* warning: context imbalance|d' "$out/build.log"

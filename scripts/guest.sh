@@ -65,6 +65,26 @@ make_initramfs()
 	(cd "$run/initramfs" && find . | cpio --quiet -o -H newc -R 0:0) >"$run/initramfs.cpio"
 }
 
+# Print the kernel's first report, if any.  KCSAN finds many races in the kernel
+# itself: one counts if either access is made by the project's code.
+first_fault()
+{
+	grep -aE -m1 -B2 -A70 "$KERNEL_REPORT" <(perl -0777 -pe 's{^[^\n]*BUG: KCSAN:.*?Reported by Kernel Concurrency}{
+		my $race = $&;
+		$race =~ /(?:read|write)[^\n]* of \d+ bytes [^\n]*\n[^\n]*(?:\[rdma_(?:caps|sim|echo)\]| cma_caps_| rdma_set_(?:needs|protocol))/ ? $race : ""
+	}gmse' "$log")
+}
+
+# stop_on_fault PID: a guest that has reported a fault may hang next.
+stop_on_fault()
+{
+	until first_fault; do
+		sleep 5
+	done
+	sleep 5
+	kill "$1"
+}
+
 make_initramfs "$@"
 
 # Debug kernels stall under emulated ACPI; without it, a reboot ends the guest.
@@ -82,11 +102,15 @@ status=0
 if [ $# = 0 ]; then
 	"${qemu[@]}" || status=$?
 else
-	timeout --foreground "$limit" "${qemu[@]}" </dev/null || status=$?
+	: >"$log"
+	timeout --foreground "$limit" "${qemu[@]}" </dev/null &
+	guest=$!
+	stop_on_fault $guest &>/dev/null &
+	trap 'kill $(jobs -p) 2>/dev/null || true; rm -rf "$run"' EXIT
+	wait $guest || status=$?
 fi
 
-if grep -aqE "$KERNEL_REPORT" "$log"; then
-	grep -aE -m1 -B2 -A60 "$KERNEL_REPORT" "$log" >&2
+if first_fault >&2; then
 	die "the kernel reported a fault; its log is $log"
 fi
 [ $status != 124 ] || die "the guest hung for $limit seconds; its log is $log"

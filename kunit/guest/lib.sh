@@ -252,3 +252,13 @@ measure()
 		count[$name]=$value
 	done < <(dmesg -t | sed -n 's/^bench: //p')
 }
+
+# add_bench_rxe: rxe0 at 192.0.2.1.  On a netdev without a speed, each query of
+# the port would log a warning, which is not what mainline costs.
+add_bench_rxe()
+{
+	ip link add eth0 up type veth peer name peer0
+	ip link set peer0 up
+	ip address add 192.0.2.1/24 dev eth0
+	add_soft_device rxe rxe0 eth0
+}

@@ -1,19 +1,80 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # kernels: stock debug
-# A real device's record, through every order of loading, a rename and a move.
+# A device's record, through every order of loading, a rename, a move to
+# another namespace, and removal under the converted RDMA CM.
 
 # shellcheck source=kunit/guest/lib.sh
 . "$TOP/kunit/guest/lib.sh"
+# shellcheck source=kunit/guest/sim.sh
+. "$TOP/kunit/guest/sim.sh"
 
-RXE_CAPS='roce-v2-address af-ib grh-required kernel-verbs rc uc ud mcast-attach rdma-read'
-RXE_CAPS+=' rdma-write send-imm write-imm atomics fast-reg srq'
+RXE='roce-v2
+gs cm
+roce-v2-address af-ib grh-required kernel-verbs rc uc ud mcast-attach rdma-read rdma-write'
+RXE+=' send-imm write-imm atomics fast-reg srq
+roce-v2'
+
+# record DEVICE [COMMAND]...: the four files, as COMMAND sees them.
+record()
+{
+	"${@:2}" cat "$(caps_file "$1" 1 '')"{protocols,mgmt_proto,capabilities,default_protocol}
+}
 
 add_netdev eth0 192.0.2.1/24
 add_soft_device rxe rxe0 eth0
+
+rdma_uevents=/run/uevents
+udevadm monitor --kernel --subsystem-match=infiniband >$rdma_uevents &
+wait_for grep -q '^KERNEL - ' $rdma_uevents
 modprobe rdma_caps
-check_eq "a device that came first: protocols" roce-v2 "$(<"$(caps_file rxe0 1 protocols)")"
-check_eq "a device that came first: mgmt_proto" 'gs cm' "$(<"$(caps_file rxe0 1 mgmt_proto)")"
-check_eq "a device that came first: capabilities" "$RXE_CAPS" "$(<"$(caps_file rxe0 1 capabilities)")"
-check "rping" rping_works 192.0.2.1
-check "nvme" nvme_round_trip 192.0.2.1
+check_eq "the device first, then the module" "$RXE" "$(record rxe0)"
+check "a change uevent follows" wait_for grep -q 'change .*/rxe0 ' $rdma_uevents
+kill $!
+
+rmmod rdma_caps
+check "unloading removes the files" test ! -e "$(caps_file rxe0 1 '')"
+check_fails "an unknown default_protocol= stops the load" 'Invalid argument' \
+	modprobe rdma_caps default_protocol=roce-v3
+check_match "and the log lists the names" 'must be one of ib, opa, roce-v1' "$(dmesg)"
+
+rdma link delete rxe0
+modprobe rdma_caps default_protocol='"RoCE v1"'
+check_eq "the parameter reads back" roce-v1 "$(</sys/module/rdma_caps/parameters/default_protocol)"
+add_soft_device rxe rxe0 eth0
+check_eq "the module first, with a default that rxe lacks" "$RXE" "$(record rxe0)"
+
+rdma dev set rxe0 name renamed
+check_eq "after a rename" "$RXE" "$(record renamed)"
+rdma dev set renamed name rxe0
+
+check "rping through the converted RDMA CM" rping_works 192.0.2.1
+check "it is the converted one" is_converted rdma_cm
+check "stock NVMe-oF on top of it" nvme_round_trip 192.0.2.1
+
+# rxe cannot change its namespace, so a simulated device does.
+rdma system set netns exclusive
+ip netns add blue
+ip netns attach host 1
+sim_add sim0 opa-v2
+before=$(record sim0)
+check_match "a provider's statement is in the record" $'\nopa-address ' "$before"
+rdma dev set sim0 netns blue
+check_eq "after a move to another namespace" "$before" "$(record sim0 ip netns exec blue)"
+ip netns exec blue rdma dev set sim0 netns host
+check_eq "after a move back" "$before" "$(record sim0)"
+sim_remove sim0
+rmmod rdma_sim
+
+nvme_serve 192.0.2.1
+nvme_connect 192.0.2.1
+rping -s -a 0.0.0.0 &>/dev/null &
+wait_for is_listening 7174
+check_match "there are live ids" 'state CONNECT' "$(rdma resource show cm_id)"
+check "removing the device under them returns" timeout 120 rdma link delete rxe0
+kill $!
+wait
+nvme_disconnect
+nvme_unserve
+check "no id is left: the RDMA CM unloads" wait_for modprobe -r nvme_rdma nvmet_rdma rdma_ucm
+check "and rdma_caps with it" test ! -e /sys/module/rdma_caps

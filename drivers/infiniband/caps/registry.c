@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The declarations that ULPs show to administrators. */
 
+#include <kunit/visibility.h>
 #include <linux/xarray.h>
 
 #include "caps_priv.h"
@@ -121,3 +122,4 @@ int rdma_needs_walk(unsigned long *cursor,
 	mutex_unlock(&registry_lock);
 	return ret;
 }
+EXPORT_SYMBOL_IF_KUNIT(rdma_needs_walk);

@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * rdma_set_needs() and rdma_set_protocol() where one address has two devices.
+ * Run by soft-devices.sh, which puts siw0 and then rxe0 on one netdev.
+ */
+
+#include <rdma/rdma_cm_caps.h>
+
+#include "link.h"
+#include "user.h"
+
+#define SHARED	"192.0.2.1"
+
+static const struct rdma_needs rds = { "rds", RDMA_CAP_RC | RDMA_CAP_IB_CM };
+static const struct rdma_needs iwarp_cm = { "iw", RDMA_CAP_IW_CM };
+static const struct rdma_needs with_sa = { "sa", RDMA_CAP_IB_SA };
+
+static const char *device_of(const struct cm_end *end)
+{
+	return end->id && end->id->device ? end->id->device->name : "none";
+}
+
+static struct cm_link *link_with(struct kunit *test, const struct rdma_needs *listener,
+				 const struct rdma_needs *client)
+{
+	struct cm_link *link = link_for_test(test);
+
+	if (listener)
+		KUNIT_ASSERT_EQ(test, rdma_set_needs(link->listener.id, listener), 0);
+	if (client)
+		KUNIT_ASSERT_EQ(test, rdma_set_needs(link->client.id, client), 0);
+	return link;
+}
+
+static const struct connection {
+	const char *name;
+	const struct rdma_needs *listener, *client;
+	const char *listen_on, *source, *device;
+	int err;
+} connections[] = {
+	{ "no needs: the first device", NULL, NULL, SHARED, NULL, "siw0" },
+	{ "bound ids", &rds, &rds, SHARED, SHARED, "rxe0" },
+	{ "wildcard ids", &rds, &rds, NULL, NULL, "rxe0" },
+	{ "the other way", &iwarp_cm, &iwarp_cm, NULL, NULL, "siw0" },
+	{ "no listener on siw0", &rds, &iwarp_cm, NULL, NULL, "none", -ECONNREFUSED },
+	{ "no listener on rxe0", &iwarp_cm, &rds, NULL, NULL, "none", -ECONNREFUSED },
+};
+
+KUNIT_ARRAY_PARAM_DESC(connection, connections, name);
+
+static void needs_pick_the_device(struct kunit *test)
+{
+	const struct connection *row = test->param_value;
+	struct cm_link *link = link_with(test, row->listener, row->client);
+	u16 port = fresh_port();
+
+	KUNIT_ASSERT_EQ(test, cm_link_listen(link, row->listen_on, port), 0);
+	KUNIT_ASSERT_EQ(test, cm_link_resolve(link, row->source, SHARED, port), 0);
+	KUNIT_EXPECT_EQ(test, cm_link_connect(link), row->err);
+	KUNIT_EXPECT_STREQ(test, device_of(&link->server), row->device);
+}
+
+static void a_refusal_is_not_a_missing_device(struct kunit *test)
+{
+	struct cm_link *link = link_with(test, &with_sa, &with_sa);
+
+	KUNIT_EXPECT_EQ(test, cm_link_listen(link, SHARED, fresh_port()), -EOPNOTSUPP);
+	KUNIT_EXPECT_EQ(test, cm_link_resolve(link, SHARED, SHARED, 1), -EOPNOTSUPP);
+	KUNIT_EXPECT_EQ(test, cm_link_resolve(link, NULL, SHARED, 1), -EOPNOTSUPP);
+	KUNIT_EXPECT_STREQ(test, device_of(&link->client), "none");
+}
+
+static void loopback_keeps_to_the_needs(struct kunit *test)
+{
+	struct cm_link *link = link_with(test, NULL, &rds);
+
+	KUNIT_EXPECT_EQ(test, cm_link_resolve(link, NULL, "127.0.0.1", 1), 0);
+	KUNIT_EXPECT_STREQ(test, device_of(&link->client), "rxe0");
+	link = link_with(test, NULL, &with_sa);
+	KUNIT_EXPECT_EQ(test, cm_link_resolve(link, NULL, "127.0.0.1", 1), -ENODEV);
+}
+
+static void a_protocol_picks_the_device(struct kunit *test)
+{
+	struct cm_link *link = link_for_test(test);
+	struct rdma_cm_id *id = link->client.id;
+
+	KUNIT_EXPECT_EQ(test, rdma_set_protocol(id, RDMA_PROTO_ROCE_V1, NULL), 0);
+	KUNIT_EXPECT_EQ(test, cm_link_resolve(link, SHARED, SHARED, 1), -EOPNOTSUPP);
+	KUNIT_EXPECT_EQ(test, rdma_set_protocol(id, RDMA_PROTO_ROCE_V2, current_cred()), 0);
+	KUNIT_EXPECT_EQ(test, cm_link_resolve(link, NULL, SHARED, 1), 0);
+	KUNIT_EXPECT_STREQ(test, device_of(&link->client), "rxe0");
+
+	KUNIT_EXPECT_EQ(test, rdma_set_protocol(id, RDMA_PROTO_IWARP, NULL), -EALREADY);
+	KUNIT_EXPECT_EQ(test, rdma_set_needs(id, &rds), -EALREADY);
+}
+
+static void a_refused_wish_changes_nothing(struct kunit *test)
+{
+	const struct cred *user = user_without_net_admin(test);
+	struct cm_link *link = link_for_test(test);
+	struct rdma_cm_id *id = link->client.id;
+
+	KUNIT_EXPECT_EQ(test, rdma_set_protocol(id, RDMA_PROTO_UNSPEC, user), 0);
+	KUNIT_EXPECT_EQ(test, rdma_set_protocol(id, RDMA_PROTO_ROCE_V2, user), -EPERM);
+	KUNIT_EXPECT_EQ(test, rdma_set_protocol(id, RDMA_PROTO_EFA, NULL), -EOPNOTSUPP);
+	KUNIT_EXPECT_EQ(test, rdma_set_protocol(id, RDMA_PROTO_COUNT, NULL), -EINVAL);
+	KUNIT_EXPECT_EQ(test, rdma_set_needs(id, NULL), -EINVAL);
+	KUNIT_EXPECT_EQ(test, cm_link_resolve(link, NULL, SHARED, 1), 0);
+	KUNIT_EXPECT_STREQ(test, device_of(&link->client), "siw0");
+}
+
+static void a_listener_cannot_name_a_protocol(struct kunit *test)
+{
+	struct cm_link *link = link_for_test(test);
+
+	KUNIT_EXPECT_EQ(test, rdma_set_protocol(link->listener.id, RDMA_PROTO_ROCE_V2, NULL), 0);
+	KUNIT_EXPECT_EQ(test, cm_link_listen(link, SHARED, fresh_port()), -EINVAL);
+}
+
+static struct kunit_case cases[] = {
+	KUNIT_CASE_PARAM(needs_pick_the_device, connection_gen_params),
+	KUNIT_CASE(a_refusal_is_not_a_missing_device),
+	KUNIT_CASE(loopback_keeps_to_the_needs),
+	KUNIT_CASE(a_protocol_picks_the_device),
+	KUNIT_CASE(a_refused_wish_changes_nothing),
+	KUNIT_CASE(a_listener_cannot_name_a_protocol),
+	{}
+};
+
+static struct kunit_suite suite = { .name = "rdma_caps_cm_needs", .test_cases = cases };
+kunit_test_suite(suite);
+
+MODULE_DESCRIPTION("Tests of the converted RDMA CM's choice of port");
+MODULE_LICENSE("GPL");
