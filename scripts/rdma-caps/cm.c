@@ -61,7 +61,8 @@ bool stock_cm_has_choice(const struct names *protocols)
 	       names_have(protocols, roce_modes[1].protocol);
 }
 
-static void remove_our_directory(void)
+/* Call this before printing, as SIGPIPE skips atexit(). */
+void stock_cm_release(void)
 {
 	if (our_directory)
 		rmdir(our_directory);
@@ -74,8 +75,8 @@ static bool make_directory(const char *device)
 	static bool will_remove;
 
 	if (!will_remove)
-		will_remove = !atexit(remove_our_directory);
-	remove_our_directory();
+		will_remove = !atexit(stock_cm_release);
+	stock_cm_release();
 
 	our_directory = format(STOCK_CM_DIRECTORY "/%s", device);
 	if (!mkdir(our_directory, 0755))

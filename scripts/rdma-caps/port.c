@@ -125,6 +125,7 @@ enum answer run_show(char **args)
 	if (!ask(take_port, &doubts))
 		fail_on_port(args[0]);
 
+	stock_cm_release();
 	print_ports();
 	if (doubts.differs && !output_json)
 		note("the stock RDMA CM has another default: run rdma-caps set %s", doubts.differs);

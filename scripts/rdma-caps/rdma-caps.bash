@@ -5,11 +5,13 @@
 # _rdma_caps_offer WORD...: names are data, which "compgen -W" would expand.
 _rdma_caps_offer()
 {
-	local word
+	local word quoted
 
 	for word; do
-		printf -v word %q "$word"
-		[[ $word != "$typed"* ]] || COMPREPLY+=("$before$word")
+		printf -v quoted %q "$word"
+		if [[ $word = "$typed"* || $quoted = "$typed"* ]]; then
+			COMPREPLY+=("$before$quoted")
+		fi
 	done
 }
 

@@ -108,6 +108,7 @@ bool stock_cm_has_choice(const struct names *protocols);
 const char *stock_cm_default(const char *device, __u32 port);
 int stock_cm_open(const char *device, __u32 port, int flags);
 bool stock_cm_write(int fd, const char *protocol);
+void stock_cm_release(void);
 
 /* ulps.c: the lists are separated by commas, and may be NULL. */
 struct ulp {
