@@ -16,7 +16,7 @@ TOOL_BIN = $(DESTDIR)$(PREFIX)/bin/rdma-caps
 TOOL_MAN = $(DESTDIR)$(PREFIX)/share/man/man8/rdma-caps.8
 TOOL_COMPLETION = $(DESTDIR)$(PREFIX)/share/bash-completion/completions/rdma-caps
 
-.PHONY: tool tool-static install-tool uninstall-tool guest-tool
+.PHONY: tool tool-static install-tool uninstall-tool lint-tool guest-tool
 
 all: tool
 tool: build/tool/rdma-caps
@@ -52,6 +52,16 @@ TOOL_TESTERS := $(patsubst kunit/netlink/%.c,build/tool/%,$(wildcard kunit/netli
 $(TOOL_TESTERS): build/tool/%: kunit/netlink/%.c $(wildcard include/uapi/rdma/*.h)
 	$(call link-tool,$<)
 
+build/tool/ynl:
+	mkdir -p $(@D)
+	source=$$(scripts/kernel.sh source-6.12) && ln -sf "$$source/tools/net/ynl/cli.py" $@
+
 guest-programs: guest-tool
-guest-tool: build/tool/rdma-caps $(TOOL_TESTERS)
+guest-tool: build/tool/rdma-caps $(TOOL_TESTERS) | build/tool/ynl
 	install -C -D -t '$(DESTDIR)/usr/local/bin' $^
+
+lint-tool:
+	for file in $(TOOL_SOURCES) $(wildcard kunit/netlink/*.c); do \
+		$(CC) $(TOOL_FLAGS) -O2 -D_FORTIFY_SOURCE=2 -Werror -S -o /dev/null $$file && \
+		sparse $(TOOL_FLAGS) -Wsparse-error $$file || exit; \
+	done

@@ -1,0 +1,45 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Checks on rdma-caps, for scenarios; source it after lib.sh.
+
+# The outcome of COMMAND...: its exit status, a space, and all that it printed.
+outcome()
+{
+	local status=0
+
+	"$@" &>/run/guest/printed || status=$?
+	outcome="$status $(</run/guest/printed)"
+}
+
+# answers TITLE STATUS TEXT COMMAND...
+answers()
+{
+	outcome "${@:4}"
+	check_eq "$1" "$2 $3" "$outcome"
+}
+
+# says TITLE STATUS REGEX COMMAND...
+says()
+{
+	outcome "${@:4}"
+	check_match "$1" "^$2 .*$3" "$outcome"
+}
+
+# json_value KEY COMMAND...: the first number or string with that key.
+json_value()
+{
+	[[ $("${@:2}") =~ \"$1\":\"?([^\",\}]*) ]] && echo "${BASH_REMATCH[1]}"
+}
+
+as_nobody()
+{
+	setpriv --reuid 65534 --regid 65534 --clear-groups "$@"
+}
+
+# stock_cm_mode DEVICE: a stock RDMA CM's own default on port 1.
+stock_cm_mode()
+{
+	mkdir "/sys/kernel/config/rdma_cm/$1" &&
+	cat "/sys/kernel/config/rdma_cm/$1/ports/1/default_roce_mode" &&
+	rmdir "/sys/kernel/config/rdma_cm/$1"
+}
