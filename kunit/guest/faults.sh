@@ -10,11 +10,11 @@ aim_faults()
 
 	mapfile -t text < <(grep " [tT] .*\[$1\]" /proc/kallsyms | sort)
 	for kind in /sys/kernel/debug/{failslab,fail_page_alloc}; do
-		put $kind/verbose 0
-		put $kind/ignore-gfp-wait N
-		put $kind/require-start "0x${text[0]%% *}"
-		put $kind/require-end "0x${text[-1]%% *}"
-		put $kind/stacktrace-depth "$2"
+		put "$kind/verbose" 0
+		put "$kind/ignore-gfp-wait" N
+		put "$kind/require-start" "0x${text[0]%% *}"
+		put "$kind/require-end" "0x${text[-1]%% *}"
+		put "$kind/stacktrace-depth" "$2"
 	done
 }
 
