@@ -7,15 +7,7 @@
 /**
  * DOC: Routes
  *
- * rdma_route_get() tells which port, protocol and source GID to use::
- *
- *	struct rdma_route_query query = { .net = net, .dst = peer };
- *	struct rdma_route_result route;
- *
- *	if (rdma_route_get(&query, &route))
- *		return complain(rdma_route_text(&route, buf, sizeof(buf)));
- *	...
- *	rdma_route_put(&route);
+ * rdma_route_get() tells which port, protocol and source GID to use.
  *
  * With a destination, the routing table picks the netdev and the source
  * address, and the answer is the first registered port that is up, meets the

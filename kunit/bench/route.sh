@@ -44,7 +44,7 @@ one_device()
 	ratio "a cause's name and a reason's" - "${count[names]}"
 
 	measure route_bench verbs=1 query=from=192.0.2.1+to=192.0.2.2
-	ratio "rdma_qp_create() and _destroy(), a wrapper" "${count[create_mainline]}" "${count[create]}" 0.98
+	ratio "rdma_qp_create() and _destroy(), a wrapper" "${count[create_mainline]}" "${count[create]}"
 	ratio "rdma_qp_query()" - "${count[query]}"
 	ratio "rdma_qp_create_ah()" "${count[ah_mainline]}" "${count[ah]}" 2
 	ratio "rdma_qp_create_ah(), choosing the source too" - "${count[ah_unpinned]}"

@@ -25,6 +25,9 @@ exclusive_mode()
 	route "exclusive: the host's device is hidden" "ns=$guest to=10.9.0.2" "refused namespace"
 	route "exclusive: by name too" "ns=$guest device=own" "refused no-port"
 	route "exclusive: the host has it, but not that row" "" "own/1 1 v2 fe80::* own0"
+	rdma dev set own netns guest
+	route "exclusive: a device of the namespace" "ns=$guest to=10.9.0.2" "own/1 * v2 10.9.0.1 child"
+	route "exclusive: the host has lost it" "" "refused namespace"
 	sim_remove own
 	exec {guest}<&-
 	ip netns delete guest
@@ -118,6 +121,7 @@ roce_queue_pairs()
 		"by v2 from 2001:db8::1 by v2 from 2001:db8::2 done"
 	talk "an override without privilege" "$a protocol=roce-v1 user=plain / $b" "refused -EPERM"
 	talk "a peer of another family" "$a to=2001:db8::2 / $b" "refused -EAFNOSUPPORT"
+	talk "a group as peer" "$a to=239.1.1.1 / $b" "refused -EHOSTUNREACH"
 	talk "a silent neighbour" "$a to=192.0.2.99 / $b" "refused -EHOSTUNREACH"
 
 	ip -batch - <<-EOF

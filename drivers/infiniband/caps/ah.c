@@ -136,6 +136,10 @@ static int resolve_mac(const struct rdma_qp *qp, const struct target *to,
 	};
 	int err;
 
+	/* A datagram's source is whatever its sender says: never answer a group or a wildcard. */
+	if (rdma_is_multicast_addr(&flow.dst) || ipv6_addr_any(&flow.dst) ||
+	    ipv6_addr_v4mapped_any(&flow.dst))
+		return -EHOSTUNREACH;
 	if (to->protocol == RDMA_PROTO_ROCE_V1 && spells_mac(&flow.dst)) {
 		rdma_get_ll_mac(&flow.dst, ah_attr->roce.dmac);
 		return 0;
@@ -260,7 +264,7 @@ static struct ib_ah *create_ah(const struct rdma_qp *qp, struct rdma_ah_attr *ah
  * Return: A handle for rdma_destroy_ah(), or an ERR_PTR(): -EPROTONOSUPPORT if
  * @peer lacks the protocol; -EAFNOSUPPORT if it lacks @local's IP family;
  * -EADDRNOTAVAIL if the port lacks the source GID; -ENETUNREACH if the protocol
- * cannot get there; -EHOSTUNREACH if @peer has no LID or does not answer;
+ * cannot get there; -EHOSTUNREACH if @peer is not unicast or does not answer;
  * -EOPNOTSUPP on iWARP; or an error of rdma_route_get() or rdma_create_ah().
  */
 struct ib_ah *rdma_qp_create_ah(const struct rdma_qp *qp, const struct rdma_endpoint *local,
