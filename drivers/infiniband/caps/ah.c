@@ -138,7 +138,7 @@ static int resolve_mac(const struct rdma_qp *qp, const struct target *to,
 
 	/* A datagram's source is whatever its sender says: never answer a group or a wildcard. */
 	if (rdma_is_multicast_addr(&flow.dst) || ipv6_addr_any(&flow.dst) ||
-	    ipv6_addr_v4mapped_any(&flow.dst))
+	    (flow.family == AF_INET && !flow.dst.s6_addr32[3]))
 		return -EHOSTUNREACH;
 	if (to->protocol == RDMA_PROTO_ROCE_V1 && spells_mac(&flow.dst)) {
 		rdma_get_ll_mac(&flow.dst, ah_attr->roce.dmac);
