@@ -45,7 +45,8 @@ ln -sfn "$kernel" "$out/kernel"
 converted=$("$top/scripts/convert.sh" "$kernel/build")
 link_sources "$out/src"
 link_converted "$out/src" "$converted"
-parts=(RDMA_CAPS_CONVERTED=m CONFIG_RDMA_ECHO=m RDMA_CAPS_TESTS=m)
+parts=(RDMA_CAPS_CONVERTED=m CONFIG_RDMA_ECHO=m RDMA_CAPS_TESTS=m
+	${COVERAGE:+CONFIG_GCOV_PROFILE_RDMA_CAPS=y})
 
 say "Building for $1"
 make -k -C "$kernel/build" M="$out/src" -j "$(nproc)" "${checks[@]}" "${parts[@]}" modules \
@@ -68,4 +69,7 @@ if [ -n "$(find "$out/src" -name '*.ko' -newer "$modules/modules.dep" 2>&1)" ]; 
 	depmod -C /dev/null -b "$out/root/usr" "$release"
 fi
 
+for package in "$cache"/guest-only/*/usr; do
+	[ ! -d "$package" ] || cp -rsf "$package" "$out/root"
+done
 make -s -C "$top" guest-programs DESTDIR="$out/root"

@@ -5,7 +5,8 @@
 # shellcheck source=scripts/lib.sh
 . "$(dirname "${BASH_SOURCE[0]}")/lib.sh"
 
-fetch_backports_lists()
+# fetch_lists deb|deb-src SUITE: apt state of our own, here, for "apt-get -c apt.conf".
+fetch_lists()
 {
 	local mirror
 
@@ -13,8 +14,8 @@ fetch_backports_lists()
 	mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
 	[ -n "$mirror" ] || die "apt knows no Debian mirror"
 	mkdir -p lists/partial sources.list.d cache
-	echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]" \
-		"$mirror trixie-backports main" >sources.list
+	echo "$1 [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]" \
+		"$mirror $2 main" >sources.list
 	cat >apt.conf <<-END
 		Dir::Etc::SourceList "$PWD/sources.list";
 		Dir::Etc::SourceParts "$PWD/sources.list.d";
@@ -31,7 +32,7 @@ series_apt()
 
 	shift 2
 	if dpkg --compare-versions "$series" gt 6.12; then
-		once "$cache/backports" fetch_backports_lists
+		once "$cache/backports" fetch_lists deb trixie-backports
 		options+=(-c "$cache/backports/apt.conf")
 	fi
 	"$tool" "${options[@]}" "$@"

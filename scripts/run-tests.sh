@@ -4,6 +4,9 @@
 # scenarios that ask for its flavour, and count the results.
 #
 #   -s   run the static checks too
+#
+# $JOBS guests run at once, $STRESS asks for their long forms, and $COVERAGE is
+# a directory for their gcov data.
 
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -34,6 +37,7 @@ run_scenario()
 	name=$(basename "$2" .sh)
 	log=$logs/$name.$1
 	read -ra options < <(sed -n 's/^# guest: //p' "$2") || true
+	[ -z "${COVERAGE-}" ] || options+=(-o "$(mktemp -d "$COVERAGE/$name.XXX")")
 	if "$top/scripts/guest.sh" -n -k "$1" -l "$log.console" ${STRESS:+-t 14400} "${options[@]}" "$2" \
 		&>"$log.out" && grep -aq '^ok ' "$log.out" && ! grep -aq '^not ok ' "$log.out"; then
 		echo "ok - $name on $1: $(grep -ac '^ok ' "$log.out") checks ($((SECONDS - start)) s)" |

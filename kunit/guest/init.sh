@@ -3,6 +3,7 @@
 # The guest's process 1: run the job, scan for leaks, and only then give a verdict.
 
 export PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin HOME=/root LC_ALL=C.UTF-8
+gcov=/sys/kernel/debug/gcov
 kmemleak=/sys/kernel/debug/kmemleak
 
 run_job()
@@ -45,6 +46,9 @@ has_leaks()
 cd "$directory" 2>/dev/null || true
 run_job
 status=$?
+if [ -d $gcov ] && mountpoint -q /run/out; then
+	find $gcov -path '*/infiniband/caps/*.gcda' -exec cp -t /run/out {} +
+fi
 if [ $status != 0 ]; then
 	verdict="the script failed with status $status"
 elif has_leaks; then

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # kernels: debug
 # Every KUnit suite that needs no set-up, or those named as arguments.
+# Those with random input run longer with STRESS.
 
 # shellcheck source=kunit/guest/lib.sh
 . "$TOP/kunit/guest/lib.sh"

@@ -74,7 +74,7 @@ check_match "there are live ids" 'state CONNECT' "$(rdma resource show cm_id)"
 check "removing the device under them returns" timeout 120 rdma link delete rxe0
 kill $!
 wait
-nvme_disconnect
+check "NVMe gives up its controller" wait_for test ! -e /sys/class/nvme/nvme0
 nvme_unserve
 check "no id is left: the RDMA CM unloads" wait_for modprobe -r nvme_rdma nvmet_rdma rdma_ucm
 check "and rdma_caps with it" test ! -e /sys/module/rdma_caps
