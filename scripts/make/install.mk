@@ -1,0 +1,62 @@
+# SPDX-License-Identifier: GPL-2.0
+# Installation without a package manager.  It replaces none of the kernel's modules.
+
+PREFIX ?= /usr/local
+# udev reads rules under no other prefix.
+UDEVDIR ?= $(if $(filter /usr /usr/local,$(PREFIX:/=)),$(PREFIX)/lib,/etc)/udev/rules.d
+# Where kbuild has put the modules.
+BUILT ?= .
+
+RELEASE = $(shell bash -c '. scripts/lib.sh && kernel_release "$$0"' '$(KDIR)')
+UPDATES = $(DESTDIR)/lib/modules/$(RELEASE)/updates
+MODULE_DIR = $(UPDATES)/rdma-caps
+HEADER_DIR = $(DESTDIR)$(PREFIX)/include/rdma-caps
+UAPI_HEADER = $(DESTDIR)$(PREFIX)/include/rdma/rdma_caps_netlink.h
+UDEV_RULES = $(DESTDIR)$(UDEVDIR)/76-rdma-caps.rules
+UDEV_PROGRAM = $(PREFIX)/lib/rdma-caps/udev-protocols
+
+.PHONY: install install-core install-sim install-headers install-uapi install-udev uninstall
+
+install-core: SHELL := /bin/bash
+
+# One after the other, so that a refusal changes nothing.
+install: all
+	@$(MAKE) -o modules install-core
+	@$(MAKE) -o modules install-sim install-headers install-uapi install-udev install-tool
+
+install-core: modules
+	@! compgen -G '$(UPDATES)/dkms/rdma_caps.ko*' >/dev/null || { \
+		echo 'DKMS has installed rdma_caps for $(RELEASE): remove rdma-caps-dkms first.' >&2; \
+		exit 1; }
+	install -D -m 644 -t '$(MODULE_DIR)' '$(BUILT)/drivers/infiniband/caps/rdma_caps.ko'
+	grep -P '/rdma_caps\t' '$(BUILT)/Module.symvers' | \
+		install -m 644 /dev/stdin '$(MODULE_DIR)/Module.symvers'
+	$(if $(DESTDIR),,depmod '$(RELEASE)')
+
+install-sim: modules
+	install -D -m 644 -t '$(MODULE_DIR)' '$(BUILT)/drivers/infiniband/sw/sim/rdma_sim.ko'
+	$(if $(DESTDIR),,depmod '$(RELEASE)')
+
+install-headers:
+	install -D -m 644 -t '$(HEADER_DIR)/rdma' include/rdma/*.h
+	install -m 644 scripts/packaging/ulp.mk '$(HEADER_DIR)'
+
+install-uapi:
+	install -D -m 644 include/uapi/rdma/rdma_caps_netlink.h '$(UAPI_HEADER)'
+
+install-udev:
+	install -D scripts/packaging/udev-protocols.sh '$(DESTDIR)$(UDEV_PROGRAM)'
+	sed 's|@PROGRAM@|$(UDEV_PROGRAM)|' scripts/packaging/udev.rules | \
+		install -D -m 644 /dev/stdin '$(UDEV_RULES)'
+
+# For every kernel, whose headers may be gone by now.
+uninstall: uninstall-tool
+	rm -rf '$(HEADER_DIR)'
+	rm -f '$(UAPI_HEADER)' '$(UDEV_RULES)' '$(DESTDIR)$(UDEV_PROGRAM)'
+	rmdir '$(DESTDIR)$(PREFIX)/lib/rdma-caps' 2>/dev/null || true
+	for kernel in '$(DESTDIR)'/lib/modules/*; do \
+		[ -d "$$kernel/updates/rdma-caps" ] || continue; \
+		rm -r "$$kernel/updates/rdma-caps" || exit; \
+		rmdir --ignore-fail-on-non-empty "$$kernel/updates"; \
+		$(if $(DESTDIR),,depmod "$${kernel##*/}" || exit;) \
+	done
