@@ -1,0 +1,118 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2154 # stage.sh sets $release and $clone
+# The stages that run under systemd and udev.
+
+# property DEVICE NAME
+property()
+{
+	udevadm info -q property --value --property="$2" "/sys/class/infiniband/$1"
+}
+
+# has_property DEVICE NAME VALUE
+has_property()
+{
+	[ "$(property "$1" "$2")" = "$3" ]
+}
+
+# Nothing here names rdma_caps.  rdma-core loads the RDMA CM.
+add_first_device()
+{
+	check "rdma_caps is not loaded without an RDMA device" test ! -e /sys/module/rdma_caps
+	add_netdev net0 192.0.2.1/24
+	add_soft_device rxe rxe0 net0
+	wait_for grep -q '^rdma_ucm .* Live' /proc/modules
+}
+
+check_loads_by_itself()
+{
+	add_first_device
+	check "the first device loads it, and udev learns the protocols" \
+		wait_for has_property rxe0 ID_RDMA_PROTOCOLS :roce-v2:
+	check_says "the tool shows the port" 'rxe0/1 .*roce-v2' rdma-caps show
+}
+
+check_stock_cm()
+{
+	check_eq "the RDMA CM that runs is the kernel's own, untainted" "" \
+		"$(cat /sys/module/rdma_cm/taint || echo absent)"
+}
+
+# check_ulp_loads COMMAND...
+check_ulp_loads()
+{
+	check "a module built against the installed headers loads" "$@"
+	check_match "and takes the port" 'rxe0: my_ulp runs on port 1' "$(dmesg | grep my_ulp)"
+}
+
+run_from_source()
+{
+	check_loads_by_itself
+	check_stock_cm
+	check_ulp_loads insmod "$TOP/ulp/my_ulp.ko"
+	check "make uninstall succeeds" make -C "$clone" uninstall
+	check_eq "and leaves no file" "" \
+		"$(find /etc /usr/{local,lib/modules} -regex '.*rdma.\(caps\|sim\).*'
+		   grep rdma_caps "/lib/modules/$release/modules.dep")"
+}
+
+# sim_default: of a new port that has both RoCE versions.
+sim_default()
+{
+	sim_add both roce
+	cat "$(caps_file both 1 default_protocol)"
+}
+
+run_packages()
+{
+	# shellcheck disable=SC2016 # it must stay text
+	local odd='a"b$(>pwned);'\''%k'
+
+	check_loads_by_itself
+	check "the converted RDMA CM runs" is_converted rdma_cm
+	check_ulp_loads modprobe my_ulp
+
+	check "rdma-core has no cause to load IPoIB yet" test ! -e /sys/module/ib_ipoib
+	sim_add mixed roce ib
+	check "udev learns of a later device" \
+		wait_for has_property mixed ID_RDMA_PROTOCOLS :roce-v1:roce-v2:ib:
+	check_eq "and of each port" ":roce-v1:roce-v2: :ib:" \
+		"$(property mixed ID_RDMA_PORT1_PROTOCOLS) $(property mixed ID_RDMA_PORT2_PROTOCOLS)"
+	check "rdma-core then loads IPoIB, the converted one" wait_for is_converted ib_ipoib
+
+	rdma dev set rxe0 name "$odd"
+	check "a device's name stays text" wait_for has_property "$odd" ID_RDMA_PROTOCOLS :roce-v2:
+	check "and runs nothing" test ! -e /pwned
+
+	check_eq "the default is RoCE v2" roce-v2 "$(sim_default)"
+	echo 'options rdma_caps default_protocol=roce-v1' >/etc/modprobe.d/rdma-caps.conf
+}
+
+run_locked_down()
+{
+	add_first_device
+	check_stock_cm
+	check_says "the journal says why" 'only signed modules' journalctl -u rdma-caps-select
+}
+
+run_again()
+{
+	check_loads_by_itself
+	check "the converted RDMA CM is back without lockdown" is_converted rdma_cm
+	check_eq "the default from modprobe.d has survived a reboot" roce-v1 "$(sim_default)"
+
+	check_says "removing the converted modules asks for a reboot" 'reboot to replace' \
+		dpkg -r "rdma-caps-converted-$release"
+	check "and tells the system so" test -e /run/reboot-required
+	check_uses "the stock modules are back" stock
+	rmmod rdma_ucm rdma_cm
+	modprobe rdma_ucm
+	check_stock_cm
+}
+
+run_other_kernel()
+{
+	check_match "the other kernel runs" '^6\.1\.' "$(uname -r)"
+	check_loads_by_itself
+	check_stock_cm
+	check_ulp_loads modprobe my_ulp
+}
