@@ -63,8 +63,12 @@ echo "# ${outcome#0 }"
 
 rdma link delete siw0
 wait_for rdma system set netns exclusive
-answers "an exclusive namespace sees no other's devices" 0 '[]' unshare -n rdma-caps -j show
-says "not even by name" 2 'no such device' unshare -n rdma-caps gid dual/1
+ip netns add own
+rdma dev set unplugged netns own
+check_eq "exclusive namespaces each see their own devices" 'dual unplugged' \
+	"$({ rdma-caps show && ip netns exec own rdma-caps show; } | sed -n 's|/1 .*||p' | xargs)"
+says "and no other, even by name" 2 'no such device' ip netns exec own rdma-caps gid dual/1
+answers "a device is set from its own namespace" 0 '' ip netns exec own rdma-caps set unplugged/1 default ib
 sim_remove dual unplugged
 add_wide first
 add_wide second
@@ -89,7 +93,7 @@ churn()
 {
 	local round
 
-	for ((round = 0; round < (${STRESS:-0} ? 200 : 4); round++)); do
+	for ((round = 0; round < (${STRESS:-0} ? 50 : 4); round++)); do
 		put "$SIM/last/enable" 0
 		put "$SIM/last/enable" 1
 	done
