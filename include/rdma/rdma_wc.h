@@ -2,9 +2,10 @@
 #ifndef RDMA_WC_H
 #define RDMA_WC_H
 
+#include <linux/hash.h>
+#include <net/ip.h>
 #include <net/ipv6.h>
 #include <rdma/opa_addr.h>
-#include <rdma/opa_smi.h>
 #include <rdma/rdma_caps.h>
 
 /**
@@ -160,23 +161,28 @@ struct rdma_wc_own {
 	DECLARE_BITMAP(ipv4_hashes, 1 << RDMA_WC_IPV4_HASH_BITS);
 };
 
-/* Immutable after rdma_wc_reader_init(), except for @own. */
+/*
+ * Immutable after rdma_wc_reader_init(), except for @own. @fields has those
+ * declared under each protocol that the port receives, and under
+ * RDMA_PROTO_UNSPEC, so one test checks the declaration and picks the fabric.
+ */
 struct rdma_wc_reader {
-	u32 fields;
-	u32 protocols;
-	int type_flag;		/* IB_WC_WITH_NETWORK_HDR_TYPE, if it can be believed */
+	u16 fields[RDMA_PROTO_ROCE_V2 + 1];
 	u16 pkey_index_mask;
+	int type_flag;		/* IB_WC_WITH_NETWORK_HDR_TYPE, if it can be believed */
 	struct rdma_wc_own own;
 };
 
-/* The layouts of a header. They extend enum rdma_network_type. */
+/* What a header holds: RoCE first, and those without GIDs last. */
 enum {
-	__RDMA_WC_GRH		= RDMA_NETWORK_IB,
-	__RDMA_WC_ROCE_V1	= RDMA_NETWORK_ROCE_V1,
-	__RDMA_WC_IPV4		= RDMA_NETWORK_IPV4,
-	__RDMA_WC_IPV6		= RDMA_NETWORK_IPV6,
-	__RDMA_WC_NO_GRH,
-	__RDMA_WC_OPA_GRH,	/* made up by the driver, to carry a wide LID */
+	__RDMA_WC_IPV4,
+	__RDMA_WC_IPV6,
+	__RDMA_WC_ROCE_V1,
+	__RDMA_WC_IB_GRH,
+	__RDMA_WC_OPA_GRH,
+	__RDMA_WC_IB_NOTHING,
+	__RDMA_WC_OPA_NOTHING,
+	__RDMA_WC_OPA_LID,	/* a GRH that the driver made up, to carry a wide LID */
 };
 
 #define __RDMA_WC_IPV4_START	0x45	/* version 4, no options */
@@ -184,18 +190,35 @@ enum {
 
 int __rdma_wc_settle(const struct rdma_wc_own *own, const union rdma_network_hdr *hdr, int rival);
 
-static __always_inline int __rdma_wc_check(const struct rdma_wc_reader *reader,
-					   const struct ib_wc *wc, u32 field)
+static __always_inline int __rdma_wc_usable(const struct ib_wc *wc)
 {
 	/* mlx5's QP1 completes under a private QP type, so test for what it is not. */
 	const int connected = IB_QPT_RC & IB_QPT_UC & IB_QPT_XRC_TGT;
 
-	if (unlikely(!(reader->fields & field)))
-		return -EINVAL;
 	if (unlikely(wc->status != IB_WC_SUCCESS || wc->opcode != IB_WC_RECV))
 		return wc->status != IB_WC_SUCCESS ? -EIO : -ENOMSG;
 	/* On a shared CQ. rxe sets IB_WC_GRH on these, though they have no header. */
 	return unlikely(wc->qp->qp_type & connected) ? -ENOMSG : 0;
+}
+
+static __always_inline int __rdma_wc_check(const struct rdma_wc_reader *reader,
+					   const struct ib_wc *wc, u16 field)
+{
+	return likely(reader->fields[RDMA_PROTO_UNSPEC] & field) ? __rdma_wc_usable(wc) : -EINVAL;
+}
+
+static __always_inline u32 __rdma_wc_ipv4_hash(__be32 address)
+{
+	return hash_32((__force u32)address, RDMA_WC_IPV4_HASH_BITS);
+}
+
+/* The usual outcome of __rdma_wc_settle(): only the IPv4 reading is addressed to the port. */
+static __always_inline bool __rdma_wc_plainly_ipv4(const struct rdma_wc_own *own,
+						   const union rdma_network_hdr *hdr)
+{
+	return !(hdr->roce4grh.frag_off & ~htons(IP_DF)) && hdr->ibgrh.dgid.raw[0] != 0xff &&
+	       !READ_ONCE(own->prefix_count) &&
+	       test_bit(__rdma_wc_ipv4_hash(hdr->roce4grh.daddr), own->ipv4_hashes);
 }
 
 /* An IPv4 header leaves the first 20 bytes as they were, often half an IPv6 header. */
@@ -203,99 +226,98 @@ static __always_inline int __rdma_wc_parse(const struct rdma_wc_reader *reader,
 					   const union rdma_network_hdr *hdr)
 {
 	const u8 *ipv4 = (const u8 *)&hdr->roce4grh;
-	bool maybe_ipv4 = *ipv4 == __RDMA_WC_IPV4_START && hdr->roce4grh.protocol == IPPROTO_UDP;
-	int layout;
+	int rival = -EBADMSG;
 
-	if (hdr->ibgrh.next_hdr == IPPROTO_UDP)
-		layout = __RDMA_WC_IPV6;
-	else if (hdr->ibgrh.next_hdr == __RDMA_WC_NEXT_IS_BTH &&
-		 reader->protocols & BIT(RDMA_PROTO_ROCE_V1))
-		layout = __RDMA_WC_ROCE_V1;
-	else
-		return maybe_ipv4 ? __RDMA_WC_IPV4 : -EBADMSG;
+	if ((u8)(hdr->reserved[0] - 0x60) <= 0xf) {
+		if (hdr->ibgrh.next_hdr == IPPROTO_UDP)
+			rival = __RDMA_WC_IPV6;
+		else if (hdr->ibgrh.next_hdr == __RDMA_WC_NEXT_IS_BTH &&
+			 reader->fields[RDMA_PROTO_ROCE_V1])
+			rival = __RDMA_WC_ROCE_V1;
+	}
 
-	if (hdr->reserved[0] >> 4 != 6)
-		return maybe_ipv4 ? __RDMA_WC_IPV4 : -EBADMSG;
-	return unlikely(maybe_ipv4) ? __rdma_wc_settle(&reader->own, hdr, layout) : layout;
+	if (*ipv4 != __RDMA_WC_IPV4_START || hdr->roce4grh.protocol != IPPROTO_UDP)
+		return rival;
+	if (rival < 0 || likely(__rdma_wc_plainly_ipv4(&reader->own, hdr)))
+		return __RDMA_WC_IPV4;
+	return __rdma_wc_settle(&reader->own, hdr, rival);
 }
 
-static __always_inline int __rdma_wc_layout(const struct rdma_wc_reader *reader,
-					    const struct ib_wc *wc,
-					    const union rdma_network_hdr *hdr, u32 field)
+/* RoCE always has a header, though bnxt_re sets IB_WC_GRH on QP1 alone. */
+static __always_inline int __rdma_wc_roce_layout(const struct rdma_wc_reader *reader,
+						 const struct ib_wc *wc,
+						 const union rdma_network_hdr *hdr)
 {
-	int err = __rdma_wc_check(reader, wc, field);
-
-	if (err)
-		return err;
-
-	/* bnxt_re can report a type that does not exist. */
+	/* bnxt_re can also report a type that does not exist. */
 	if (wc->wc_flags & reader->type_flag) {
 		if (wc->network_hdr_type == RDMA_NETWORK_IPV4)
 			return __RDMA_WC_IPV4;
 		if (wc->network_hdr_type == RDMA_NETWORK_IPV6)
 			return __RDMA_WC_IPV6;
-		if (wc->network_hdr_type == RDMA_NETWORK_ROCE_V1)
+		if (likely(wc->network_hdr_type == RDMA_NETWORK_ROCE_V1))
 			return __RDMA_WC_ROCE_V1;
 	}
+	return __rdma_wc_parse(reader, hdr);
+}
 
-	/* RoCE always has a header, though bnxt_re sets IB_WC_GRH on QP1 alone. */
-	if (reader->protocols & BIT(RDMA_PROTO_ROCE_V2))
-		return __rdma_wc_parse(reader, hdr);
-	if (reader->protocols & BIT(RDMA_PROTO_ROCE_V1))
-		return __RDMA_WC_ROCE_V1;
-
+static __always_inline int __rdma_wc_opa_layout(const struct ib_wc *wc,
+						const union rdma_network_hdr *hdr)
+{
 	if (!(wc->wc_flags & IB_WC_GRH))
-		return __RDMA_WC_NO_GRH;
-	if (reader->protocols & BIT(RDMA_PROTO_OPA) && ib_is_opa_gid(&hdr->ibgrh.sgid))
-		return __RDMA_WC_OPA_GRH;
-	return __RDMA_WC_GRH;
+		return __RDMA_WC_OPA_NOTHING;
+	return ib_is_opa_gid(&hdr->ibgrh.sgid) ? __RDMA_WC_OPA_LID : __RDMA_WC_OPA_GRH;
+}
+
+static __always_inline int __rdma_wc_layout(const struct rdma_wc_reader *reader,
+					    const struct ib_wc *wc,
+					    const union rdma_network_hdr *hdr, u16 field)
+{
+	if (reader->fields[RDMA_PROTO_ROCE_V2] & field)
+		return __rdma_wc_usable(wc) ?: __rdma_wc_roce_layout(reader, wc, hdr);
+	if (reader->fields[RDMA_PROTO_IB] & field)
+		return __rdma_wc_usable(wc) ?:
+		       wc->wc_flags & IB_WC_GRH ? __RDMA_WC_IB_GRH : __RDMA_WC_IB_NOTHING;
+	if (reader->fields[RDMA_PROTO_OPA] & field)
+		return __rdma_wc_usable(wc) ?: __rdma_wc_opa_layout(wc, hdr);
+	return __rdma_wc_check(reader, wc, field) ?: __RDMA_WC_ROCE_V1;
 }
 
 static __always_inline void __rdma_wc_set(struct rdma_wc_addr *addr, u16 type, u16 protocol,
-					  u32 lid, const union ib_gid *gid)
+					  u32 lid, union ib_gid gid)
 {
 	addr->type = type;
 	addr->protocol = protocol;
 	addr->lid = lid;
-	addr->gid = gid ? *gid : (union ib_gid){};
+	addr->gid = gid;
 }
 
-static __always_inline void __rdma_wc_roce_addr(struct rdma_wc_addr *addr, int layout,
-						const union ib_gid *gid, const __be32 *ipv4)
+/* @gid and @ipv4 are where the header would have this end's address. */
+static __always_inline void __rdma_wc_addr(struct rdma_wc_addr *addr, const struct ib_wc *wc,
+					   int layout, const union ib_gid *gid, const __be32 *ipv4)
 {
+	const union ib_gid none = {};
+
 	if (layout == __RDMA_WC_IPV4) {
-		__rdma_wc_set(addr, RDMA_WC_ADDR_IPV4, RDMA_PROTO_ROCE_V2, 0, NULL);
+		__rdma_wc_set(addr, RDMA_WC_ADDR_IPV4, RDMA_PROTO_ROCE_V2, 0, none);
 		ipv6_addr_set_v4mapped(*ipv4, &addr->ipv6);
 	} else if (layout == __RDMA_WC_IPV6) {
-		__rdma_wc_set(addr, RDMA_WC_ADDR_IPV6, RDMA_PROTO_ROCE_V2, 0, gid);
+		__rdma_wc_set(addr, RDMA_WC_ADDR_IPV6, RDMA_PROTO_ROCE_V2, 0, *gid);
+	} else if (layout == __RDMA_WC_ROCE_V1) {
+		__rdma_wc_set(addr, RDMA_WC_ADDR_GID, RDMA_PROTO_ROCE_V1, 0, *gid);
+	} else if (layout == __RDMA_WC_IB_GRH) {
+		__rdma_wc_set(addr, RDMA_WC_ADDR_GID, RDMA_PROTO_IB, wc->slid, *gid);
+	} else if (layout == __RDMA_WC_OPA_GRH) {
+		__rdma_wc_set(addr, RDMA_WC_ADDR_GID, RDMA_PROTO_OPA, wc->slid, *gid);
+	} else if (layout == __RDMA_WC_IB_NOTHING) {
+		__rdma_wc_set(addr, RDMA_WC_ADDR_LID16, RDMA_PROTO_IB, wc->slid, none);
+	} else if (layout == __RDMA_WC_OPA_NOTHING) {
+		/* hfi1 cuts the permissive LID to 16 bits, like any other. */
+		__rdma_wc_set(addr, RDMA_WC_ADDR_LID32, RDMA_PROTO_OPA,
+			      wc->slid == U16_MAX ? U32_MAX : wc->slid, none);
 	} else {
-		__rdma_wc_set(addr, RDMA_WC_ADDR_GID, RDMA_PROTO_ROCE_V1, 0, gid);
+		__rdma_wc_set(addr, RDMA_WC_ADDR_LID32, RDMA_PROTO_OPA, opa_get_lid_from_gid(gid),
+			      none);
 	}
-}
-
-static __always_inline void __rdma_wc_src_addr(const struct rdma_wc_reader *reader,
-					       const struct ib_wc *wc,
-					       const union rdma_network_hdr *hdr, int layout,
-					       struct rdma_wc_addr *addr)
-{
-	const union ib_gid *sgid = &hdr->ibgrh.sgid;
-	bool opa = reader->protocols & BIT(RDMA_PROTO_OPA);
-
-	if (layout == __RDMA_WC_OPA_GRH)
-		__rdma_wc_set(addr, RDMA_WC_ADDR_LID32, RDMA_PROTO_OPA,
-			      opa_get_lid_from_gid(sgid), NULL);
-	else if (layout == __RDMA_WC_NO_GRH && opa)
-		__rdma_wc_set(addr, RDMA_WC_ADDR_LID32, RDMA_PROTO_OPA,
-			      wc->slid == be16_to_cpu(IB_LID_PERMISSIVE) ?
-			      be32_to_cpu(OPA_LID_PERMISSIVE) : wc->slid, NULL);
-	else if (layout == __RDMA_WC_NO_GRH)
-		__rdma_wc_set(addr, RDMA_WC_ADDR_LID16, RDMA_PROTO_IB, wc->slid, NULL);
-	else if (layout == __RDMA_WC_GRH && opa)
-		__rdma_wc_set(addr, RDMA_WC_ADDR_GID, RDMA_PROTO_OPA, wc->slid, sgid);
-	else if (layout == __RDMA_WC_GRH)
-		__rdma_wc_set(addr, RDMA_WC_ADDR_GID, RDMA_PROTO_IB, wc->slid, sgid);
-	else
-		__rdma_wc_roce_addr(addr, layout, sgid, &hdr->roce4grh.saddr);
 }
 
 /* mlx4 flags untagged frames too, as 0xffff. VLAN 0 carries only a priority. */
@@ -322,11 +344,12 @@ static __always_inline int rdma_wc_src_addr(const struct rdma_wc_reader *reader,
 					    const struct ib_wc *wc, const void *header,
 					    struct rdma_wc_addr *addr)
 {
-	int layout = __rdma_wc_layout(reader, wc, header, RDMA_WC_SRC_ADDR);
+	const union rdma_network_hdr *hdr = header;
+	int layout = __rdma_wc_layout(reader, wc, hdr, RDMA_WC_SRC_ADDR);
 
 	if (unlikely(layout < 0))
 		return layout;
-	__rdma_wc_src_addr(reader, wc, header, layout, addr);
+	__rdma_wc_addr(addr, wc, layout, &hdr->ibgrh.sgid, &hdr->roce4grh.saddr);
 	return 0;
 }
 
@@ -349,7 +372,7 @@ static __always_inline int rdma_wc_dst_addr(const struct rdma_wc_reader *reader,
 
 	if (unlikely(layout < 0))
 		return layout;
-	__rdma_wc_roce_addr(addr, layout, &hdr->ibgrh.dgid, &hdr->roce4grh.daddr);
+	__rdma_wc_addr(addr, wc, layout, &hdr->ibgrh.dgid, &hdr->roce4grh.daddr);
 	return 0;
 }
 
@@ -374,12 +397,12 @@ static __always_inline int rdma_wc_path(const struct rdma_wc_reader *reader,
 	if (unlikely(layout < 0))
 		return layout;
 
-	__rdma_wc_src_addr(reader, wc, hdr, layout, &path->src);
+	__rdma_wc_addr(&path->src, wc, layout, &hdr->ibgrh.sgid, &hdr->roce4grh.saddr);
 	if (layout == __RDMA_WC_IPV4) {
 		ipv6_addr_set_v4mapped(hdr->roce4grh.daddr, (struct in6_addr *)&path->dgid);
 		path->traffic_class = hdr->roce4grh.tos;
 		path->flow_label = 0;
-	} else if (layout == __RDMA_WC_NO_GRH || layout == __RDMA_WC_OPA_GRH) {
+	} else if (layout >= __RDMA_WC_IB_NOTHING) {
 		path->dgid = (union ib_gid){};
 		path->traffic_class = 0;
 		path->flow_label = 0;
@@ -390,7 +413,7 @@ static __always_inline int rdma_wc_path(const struct rdma_wc_reader *reader,
 		path->flow_label = flow & IB_GRH_FLOWLABEL_MASK;
 	}
 
-	if (layout >= __RDMA_WC_ROCE_V1 && layout <= __RDMA_WC_IPV6) {
+	if (layout <= __RDMA_WC_ROCE_V1) {
 		path->vlan_id = __rdma_wc_vlan(wc);
 		path->sl = 0;
 		path->path_bits = 0;

@@ -115,6 +115,7 @@ int rdma_wc_reader_init(struct rdma_wc_reader *reader, struct ib_device *device,
 {
 	struct rdma_caps caps = rdma_port_caps(device, port);
 	struct rdma_wc_refusal unwanted;
+	unsigned long protocols, protocol;
 
 	might_sleep();
 	memset(reader, 0, sizeof(*reader));
@@ -131,12 +132,13 @@ int rdma_wc_reader_init(struct rdma_wc_reader *reader, struct ib_device *device,
 	if (!fields)
 		return 0;
 
-	reader->fields = fields;
-	reader->protocols = datagram_protocols(caps);
+	protocols = datagram_protocols(caps) | BIT(RDMA_PROTO_UNSPEC);
+	for_each_set_bit(protocol, &protocols, ARRAY_SIZE(reader->fields))
+		reader->fields[protocol] = fields;
 	reader->pkey_index_mask = qp_type == IB_QPT_GSI ? U16_MAX : 0;
 
 	/* Elsewhere a header has one layout, so there is nothing to tell apart. */
-	if (reader->protocols & BIT(RDMA_PROTO_ROCE_V2)) {
+	if (reader->fields[RDMA_PROTO_ROCE_V2]) {
 		if (!find_quirk(device, qp_type)->wrong_type)
 			reader->type_flag = IB_WC_WITH_NETWORK_HDR_TYPE;
 		rdma_wc_own_watch(&reader->own, device, port);
@@ -153,7 +155,7 @@ EXPORT_SYMBOL_GPL(rdma_wc_reader_init);
  */
 void rdma_wc_reader_destroy(struct rdma_wc_reader *reader)
 {
-	if (reader->protocols & BIT(RDMA_PROTO_ROCE_V2))
+	if (reader->fields[RDMA_PROTO_ROCE_V2])
 		rdma_wc_own_unwatch(&reader->own);
 	memset(reader, 0, sizeof(*reader));
 }

@@ -10,18 +10,11 @@
  *	IPv6	source	destination's prefix		its interface id
  */
 
-#include <linux/hash.h>
-#include <net/ip.h>
 #include <rdma/ib_cache.h>
 
 #include "wc.h"
 
 static DEFINE_MUTEX(wc_own_mutex);
-
-static u32 ipv4_hash(__be32 address)
-{
-	return hash_32((__force u32)address, RDMA_WC_IPV4_HASH_BITS);
-}
 
 /* RoCE v2 is UDP, and is never fragmented. */
 static bool mimics_ipv4(const union ib_gid *dgid)
@@ -52,7 +45,7 @@ static void learn(struct rdma_wc_own *own, const union ib_gid *gid)
 	lockdep_assert_held(&wc_own_mutex);
 
 	if (ipv6_addr_v4mapped(address)) {
-		set_bit(ipv4_hash(address->s6_addr32[3]), own->ipv4_hashes);
+		set_bit(__rdma_wc_ipv4_hash(address->s6_addr32[3]), own->ipv4_hashes);
 	} else if (mimics_ipv4(gid) && !has_prefix(own, gid->global.subnet_prefix)) {
 		if (own->prefix_count < RDMA_WC_MAX_PREFIXES)
 			own->prefixes[own->prefix_count] = gid->global.subnet_prefix;
@@ -96,15 +89,6 @@ void rdma_wc_own_unwatch(struct rdma_wc_own *own)
 	ib_unregister_event_handler(&own->handler);
 }
 
-/* A checksum alone does not do: some hardware zeroes it, and an IPv6 sender can forge it. */
-static noinline int settle_by_checksum(const struct iphdr *ip, bool may_be_ipv4, bool own_rival,
-				       bool group_rival, int rival)
-{
-	if (ip_fast_csum(ip, sizeof(*ip) / 4))
-		return ip->check ? rival : -ENOTUNIQ;
-	return !own_rival && (may_be_ipv4 || !group_rival) ? __RDMA_WC_IPV4 : -ENOTUNIQ;
-}
-
 /* Exported for the inline readers alone. Returns IPv4's layout, @rival or -ENOTUNIQ. */
 int __rdma_wc_settle(const struct rdma_wc_own *own, const union rdma_network_hdr *hdr, int rival)
 {
@@ -115,15 +99,19 @@ int __rdma_wc_settle(const struct rdma_wc_own *own, const union rdma_network_hdr
 	if (!mimics_ipv4(dgid))
 		return rival;
 
-	may_be_ipv4 = test_bit(ipv4_hash(ip->daddr), own->ipv4_hashes) ||
+	may_be_ipv4 = test_bit(__rdma_wc_ipv4_hash(ip->daddr), own->ipv4_hashes) ||
 		      ipv4_is_multicast(ip->daddr);
 	own_rival = has_prefix(own, dgid->global.subnet_prefix);
 	group_rival = dgid->raw[0] == 0xff;
 
-	if (likely(may_be_ipv4 && !own_rival && !group_rival))
+	if (may_be_ipv4 && !own_rival && !group_rival)
 		return __RDMA_WC_IPV4;
 	if (own_rival && !may_be_ipv4)
 		return rival;
-	return settle_by_checksum(ip, may_be_ipv4, own_rival, group_rival, rival);
+
+	/* A checksum alone does not do: some hardware zeroes it, and IPv6 can happen to fit it. */
+	if (ip_fast_csum(ip, sizeof(*ip) / 4))
+		return ip->check ? rival : -ENOTUNIQ;
+	return !own_rival && (may_be_ipv4 || !group_rival) ? __RDMA_WC_IPV4 : -ENOTUNIQ;
 }
 EXPORT_SYMBOL_GPL(__rdma_wc_settle);

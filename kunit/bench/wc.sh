@@ -1,0 +1,44 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# The completion readers, beside ib_core's helpers under the same validity checks.
+
+# shellcheck source=kunit/guest/lib.sh
+. "$TOP/kunit/guest/lib.sh"
+
+add_netdev eth0 192.0.2.1/24
+add_soft_device rxe rxe0 eth0
+wait_for grep -qr ffff:c000:0201 /sys/class/infiniband/rxe0/ports/1/gids/1
+measure wc_bench
+
+# source_rows KIND TITLE [TARGET]
+source_rows()
+{
+	ratio "source: $2" "${count[task.$1.mainline]}" "${count[task.$1.ours]}" "${3-}"
+	ratio "  in softirq" "${count[softirq.$1.mainline]}" "${count[softirq.$1.ours]}" "${3-}"
+}
+
+source_rows ipv4 'RoCE v2, IPv4' 2
+source_rows stale 'RoCE v2, IPv4 behind a stale IPv6 header' 2
+source_rows ipv6 'RoCE v2, IPv6' 2
+source_rows v1 'RoCE v1' 2
+source_rows ipv4-flag "RoCE v2, IPv4, with the driver's flag" 2
+source_rows ipv6-flag "RoCE v2, IPv6, with the driver's flag" 2
+source_rows v1-flag "RoCE v1, with the driver's flag" 2
+source_rows grh 'InfiniBand, GRH' 2
+# Here mainline calls no helper, and reads one member.
+source_rows lid 'InfiniBand, LID alone'
+source_rows opa 'OPA, wide LID'
+
+for kind in lid:'InfiniBand, LID alone' grh:'InfiniBand, GRH' ipv4:'IPv4' ipv4-flag:'IPv4, flag' \
+	ipv6:'IPv6' ipv6-flag:'IPv6, flag'; do
+	key=task.${kind%%:*}
+	ratio "rdma_wc_path(): ${kind#*:}" "${count[$key.mainline-path]}" "${count[$key.path]}"
+	ratio "  five single reads instead" - "${count[$key.five]}"
+done
+
+for field in src_qp sl path_bits pkey_index vlan dst_addr; do
+	ratio "rdma_wc_$field()" - "${count[$field]}"
+done
+ratio "reader set-up and release: InfiniBand" - "${count[set-up.ib]}"
+ratio "reader set-up and release: RoCE, 1 GID slot" - "${count[set-up.roce]}"
+ratio "reader set-up and release: RoCE, 1,024 GID slots" - "${count[set-up.rxe]}"
