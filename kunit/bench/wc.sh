@@ -4,10 +4,12 @@
 
 # shellcheck source=kunit/guest/lib.sh
 . "$TOP/kunit/guest/lib.sh"
+# shellcheck source=kunit/guest/sim.sh
+. "$TOP/kunit/guest/sim.sh"
 
 add_netdev eth0 192.0.2.1/24
 add_soft_device rxe rxe0 eth0
-wait_for grep -qr ffff:c000:0201 /sys/class/infiniband/rxe0/ports/1/gids/1
+wait_for sim_has_gid rxe0 192.0.2.1
 measure wc_bench
 
 # source_rows KIND TITLE [TARGET]
@@ -25,6 +27,8 @@ source_rows ipv4-flag "RoCE v2, IPv4, with the driver's flag" 2
 source_rows ipv6-flag "RoCE v2, IPv6, with the driver's flag" 2
 source_rows v1-flag "RoCE v1, with the driver's flag" 2
 source_rows grh 'InfiniBand, GRH' 2
+# The port's addresses do not tell, so both sides sum the header.
+source_rows contested 'RoCE v2, IPv4, stale, to an unknown address'
 # Here mainline calls no helper, and reads one member.
 source_rows lid 'InfiniBand, LID alone'
 source_rows opa 'OPA, wide LID'

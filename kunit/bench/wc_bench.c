@@ -77,7 +77,13 @@ static __always_inline int mainline_path(const struct ulp *ulp, const struct ib_
 }
 
 /* Each stores its field, as the grouped call does. */
-#define store(to, call) ({ int __value = (call); if (likely(__value >= 0)) (to) = __value; __value < 0; })
+#define store(to, call) ({		\
+	int __value = (call);		\
+					\
+	if (likely(__value >= 0))	\
+		(to) = __value;		\
+	__value < 0;			\
+})
 
 static __always_inline bool five_ib(const struct rdma_wc_reader *reader, const struct ib_wc *wc,
 				    const void *header)
@@ -175,6 +181,7 @@ static void count_headers(void)
 	count("ipv6", &roce);
 	datagram_ipv4(&datagram, 1, src4, dst4);
 	count("stale", &rxe);
+	count("contested", &roce);
 	datagram_grh(&datagram, IPPROTO_UDP, src6, dst6);
 	datagram_flag(&datagram, RDMA_NETWORK_IPV6);
 	count("ipv6-flag", &roce);
