@@ -133,6 +133,18 @@ static int sim_not_enabled(const char *name)
 	return -ENODEV;
 }
 
+static int sim_parse_number(const char *text, const char *what, u32 least, u32 most, u32 *out)
+{
+	u32 value;
+
+	if (kstrtou32(text, 10, &value) || value < least || value > most) {
+		pr_err("%s must be from %u to %u\n", what, least, most);
+		return -EINVAL;
+	}
+	*out = value;
+	return 0;
+}
+
 static ssize_t sim_show(struct config_item *item, char *page,
 			int (*get)(struct config_item *item, char *page))
 {
@@ -189,14 +201,15 @@ SIM_ATTR(personality);
 
 static int sim_get_rc(struct config_item *item, char *page)
 {
-	return sprintf(page, "%d\n", to_port_item(item)->config.rc);
+	return sprintf(page, "%u\n", to_port_item(item)->config.rc);
 }
 
 static int sim_set_rc(struct config_item *item, char *text)
 {
 	struct sim_port_item *port = to_port_item(item);
 
-	return sim_check_disabled(port->owner) ?: kstrtobool(text, &port->config.rc);
+	return sim_check_disabled(port->owner) ?:
+	       sim_parse_number(text, "rc", 0, 1, &port->config.rc);
 }
 SIM_ATTR(rc);
 
@@ -205,24 +218,12 @@ static int sim_get_gids(struct config_item *item, char *page)
 	return sprintf(page, "%u\n", to_port_item(item)->config.gids);
 }
 
-static int sim_parse_size(const char *text, const char *what, u32 least, u32 most, u32 *size)
-{
-	u32 value;
-
-	if (kstrtou32(text, 10, &value) || value < least || value > most) {
-		pr_err("%s must be from %u to %u\n", what, least, most);
-		return -EINVAL;
-	}
-	*size = value;
-	return 0;
-}
-
 static int sim_set_gids(struct config_item *item, char *text)
 {
 	struct sim_port_item *port = to_port_item(item);
 
 	return sim_check_disabled(port->owner) ?:
-	       sim_parse_size(text, "gids", SIM_MIN_GIDS, SIM_MAX_GIDS, &port->config.gids);
+	       sim_parse_number(text, "gids", SIM_MIN_GIDS, SIM_MAX_GIDS, &port->config.gids);
 }
 SIM_ATTR(gids);
 
@@ -266,7 +267,7 @@ static int sim_plug(struct sim_port *port, char *text)
 
 	if (!dev)
 		return sim_not_enabled(name);
-	if (text && sim_parse_size(text, "the port", 1, dev->ibdev.phys_port_cnt, &num))
+	if (text && sim_parse_number(text, "the port", 1, dev->ibdev.phys_port_cnt, &num))
 		return -EINVAL;
 
 	peer = to_sim_port(&dev->ibdev, num);
@@ -329,7 +330,8 @@ static struct config_group *sim_make_port(struct config_group *parent, const cha
 	/* "01" or "+1" would be a second name for a port. */
 	if (*name < '1' || strchr(name, '\n'))
 		return ERR_PTR(-EINVAL);
-	err = sim_check_disabled(owner) ?: sim_parse_size(name, "a port", 1, SIM_MAX_PORTS, &num);
+	err = sim_check_disabled(owner) ?:
+	      sim_parse_number(name, "a port", 1, SIM_MAX_PORTS, &num);
 	if (err)
 		return ERR_PTR(err);
 
@@ -362,9 +364,10 @@ static int sim_get_enable(struct config_item *item, char *page)
 
 static int sim_set_enable(struct config_item *item, char *text)
 {
-	bool enable;
+	u32 enable;
 
-	if (kstrtobool(text, &enable))
+	/* kstrtobool() would take "nonsense" as an order to remove the device. */
+	if (sim_parse_number(text, "enable", 0, 1, &enable))
 		return -EINVAL;
 	if (enable)
 		return sim_enable(to_dev_item(item));
@@ -389,8 +392,8 @@ static int sim_set_lso(struct config_item *item, char *text)
 	int err = sim_check_disabled(to_dev_item(item));
 
 	if (!err && config.lso && strcasecmp(text, "on"))
-		err = sim_parse_size(text, "lso, unless on or off,", SIM_MIN_LSO, SIM_MAX_LSO,
-				     &config.max_lso);
+		err = sim_parse_number(text, "lso, unless on or off,", SIM_MIN_LSO, SIM_MAX_LSO,
+				       &config.max_lso);
 	if (!err)
 		to_dev_item(item)->config = config;
 	return err;

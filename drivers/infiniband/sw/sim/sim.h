@@ -68,7 +68,7 @@ struct sim_personality {
 struct sim_port_config {
 	const struct sim_personality *personality;
 	u32 gids;
-	bool rc;
+	u32 rc;
 };
 
 /* @max_lso is the limit that the device states, or 0 if it states none. */

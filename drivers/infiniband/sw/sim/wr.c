@@ -264,16 +264,26 @@ static void sim_run_sends(struct sim_qp *qp)
 	while (qp->attr.qp_state == IB_QPS_RTS && (wqe = sim_ring_peek(&qp->sq))) {
 		int status;
 
-		if (!budget--) {
+		if (!budget) {
 			queue_delayed_work(sim_wq, &qp->work, 0);
 			return;
 		}
+		/* One such request is a burst of its own. */
+		budget = wqe->opcode == IB_WR_LSO ? 0 : budget - 1;
 
 		status = sim_execute(qp, wqe);
 		if (status == -EAGAIN)
 			return;
 		sim_send_complete(qp, wqe, status);
 	}
+}
+
+/* Hold softirqs back until the end, so that a receiver's NAPI finds packets to merge. */
+static void sim_run_burst(struct sim_qp *qp)
+{
+	local_bh_disable();
+	sim_run_sends(qp);
+	local_bh_enable();
 }
 
 static void sim_flush(struct sim_qp *qp, struct sim_ring *ring, struct ib_cq *cq)
@@ -299,7 +309,10 @@ void sim_wr_work(struct work_struct *work)
 
 	sim_link_lock(port);
 	if (qp->port == port) {
-		sim_run_sends(qp);
+		if (sim_qp_is_connected(qp))
+			sim_run_sends(qp);
+		else
+			sim_run_burst(qp);
 		if (qp->attr.qp_state >= IB_QPS_SQE)
 			sim_flush(qp, &qp->sq, qp->ibqp.send_cq);
 		if (qp->attr.qp_state == IB_QPS_ERR)
