@@ -182,3 +182,16 @@ sim_ipoib_pair()
 	sim_address "$near" 1 && sim_address "$far" 2 "${1-}" &&
 	wait_for ping -c 1 -W 1 -I "$near" 192.0.2.2
 }
+
+sim_has_no_rc_qp()
+{
+	[ -z "$(rdma resource show qp type RC)" ]
+}
+
+# sim_ipoib_unload [NAMESPACE]: undo sim_ipoib_pair.  Mainline's IPoIB destroys its
+# CQs without waiting for the work that reaps its connections, so wait for that here.
+sim_ipoib_unload()
+{
+	ip link set ib0 down && ip ${1:+-n "$1"} link set ib1 down &&
+	wait_for sim_has_no_rc_qp && rmmod ib_ipoib
+}
