@@ -10,7 +10,7 @@ include $(src)/compat/probes.mk
 subdir-ccflags-y += -I$(src)/include -include $(src)/compat/compat.h $(compat-flags)
 
 obj-$(CONFIG_RDMA_CAPS)		+= drivers/infiniband/caps/
-obj-$(CONFIG_RDMA_SIM)		+= $(patsubst $(src)/%Makefile,%,$(wildcard $(src)/drivers/infiniband/sw/sim/Makefile))
-obj-$(CONFIG_RDMA_ECHO)		+= $(patsubst $(src)/%Makefile,%,$(wildcard $(src)/drivers/infiniband/ulp/echo/Makefile))
+obj-$(CONFIG_RDMA_SIM)		+= drivers/infiniband/sw/sim/
+obj-$(CONFIG_RDMA_ECHO)		+= drivers/infiniband/ulp/echo/
 obj-$(RDMA_CAPS_CONVERTED)	+= converted/
 obj-$(RDMA_CAPS_TESTS)		+= kunit/

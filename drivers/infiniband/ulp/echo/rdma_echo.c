@@ -318,25 +318,20 @@ static struct ib_client echo_client = { .name = "echo", .add = echo_add, .remove
 
 static int __init echo_init(void)
 {
-	int err = rdma_needs_register(&echo_needs);
+	int err;
 
-	if (err)
-		return err;
 	echo_root = debugfs_create_dir(KBUILD_MODNAME, NULL);
-	err = ib_register_client(&echo_client);
-	if (err) {
+	err = rdma_needs_register_client(&echo_needs, &echo_client);
+	if (err)
 		debugfs_remove(echo_root);
-		rdma_needs_unregister(&echo_needs);
-	}
 	return err;
 }
 module_init(echo_init);
 
 static void __exit echo_exit(void)
 {
-	ib_unregister_client(&echo_client);
+	rdma_needs_unregister_client(&echo_needs, &echo_client);
 	debugfs_remove(echo_root);
-	rdma_needs_unregister(&echo_needs);
 }
 module_exit(echo_exit);
 
