@@ -3,11 +3,10 @@
 KDIR ?= /lib/modules/$(shell uname -r)/build
 
 # Lists in scripts/packages.
-GUEST_PACKAGES := $(notdir $(wildcard $(addprefix scripts/packages/,guest sim tool)))
-TEST_PACKAGES := $(GUEST_PACKAGES) test
+GUEST_PACKAGES := guest sim tool
 
 .DEFAULT_GOAL := all
-.PHONY: all modules guest-programs demo test bench guest clean
+.PHONY: all modules guest-programs demo test-tools test bench guest manual clean
 
 # Each of these adds its targets, and its share of "all" and "guest-programs".
 include $(wildcard scripts/make/*.mk)
@@ -27,12 +26,13 @@ demo:
 	@scripts/install-deps.sh $(GUEST_PACKAGES)
 	@scripts/guest.sh kunit/guest/demo.sh
 
-test:
-	@scripts/install-deps.sh $(TEST_PACKAGES)
+test-tools:
+	@scripts/install-deps.sh $(GUEST_PACKAGES) test
+
+test: test-tools
 	@scripts/run-tests.sh -s debug-6.12 stock-6.12
 
-bench:
-	@scripts/install-deps.sh $(TEST_PACKAGES)
+bench: test-tools
 	@scripts/bench.sh
 
 # From the environment, so that the shell never parses the file's name.
@@ -40,6 +40,10 @@ export SCRIPT
 guest:
 	@scripts/install-deps.sh $(GUEST_PACKAGES)
 	@scripts/guest.sh $${SCRIPT:+-- "$$SCRIPT"}
+
+manual: test-tools
+	@scripts/manual.sh
+	@echo 'The manual is build/manual/html/index.html'
 
 clean:
 	rm -rf build Module.symvers modules.order

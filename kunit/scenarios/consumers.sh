@@ -124,6 +124,20 @@ check_wire()
 	check_eq "the default is as it was" roce-v1 "$(<"$DEFAULT")"
 }
 
+# Once sim1 has an IB port too, a listener that needs the SA is on that device.
+check_listener()
+{
+	put "$SIM/sim1/enable" 0
+	mkdir "$SIM/sim1/2"
+	sim_set sim1/2 personality ib
+	put "$SIM/sim1/enable" 1
+	sim_set sim1 netdev veth1
+	sim_cable sim0 sim1
+	wait_for sim_has_gid sim1 192.0.2.2
+	check "a listener hears a port that meets its needs" connect 192.0.2.2 source=192.0.2.1
+	check_fails "and not one that falls short" 'refused' connect 192.0.2.2 source=192.0.2.1 need=sa
+}
+
 modprobe ib_core recv_queue_size=64 send_queue_size=64
 check_ipoib_gate
 
@@ -132,6 +146,7 @@ modprobe rdma_cm
 mkdir /sys/kernel/config/rdma_cm/sim0
 check_default
 check_wire
+check_listener
 
 sim_remove sim0 sim1
 rmdir /sys/kernel/config/rdma_cm/sim0

@@ -13,5 +13,7 @@ rdma_caps-y += sysfs.o
 
 rdma_caps-y += netlink.o netlink_gen.o netlink_port.o netlink_check.o netlink_route.o
 
+GCOV_PROFILE := $(CONFIG_GCOV_PROFILE_RDMA_CAPS)
+
 # define_trace.h reads trace.h again, by name.
 CFLAGS_needs.o += -I$(src)

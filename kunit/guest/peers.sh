@@ -1,0 +1,57 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# peers.sh RDMA-CORE-SOURCE: rdma-core's tests of the RDMA CM give the same
+# results on the stock and the converted module; NFS/RDMA and RDS move data.
+
+# shellcheck source=kunit/guest/lib.sh
+. "$TOP/kunit/guest/lib.sh"
+
+# rdma_core_results SOURCE: one line for each test.
+rdma_core_results()
+{
+	modprobe rdma_ucm
+	(cd "$1" && /usr/bin/python3 -B tests/run_tests.py --dev rxe0 -v test_rdmacm || true) &>/run/rdma-core.log
+	perl -0ne 'print "$1 $2\n" while /^(test_\w+) \(.*?\.\.\. .*?(ok|skipped|FAIL|ERROR)\b/gms' /run/rdma-core.log
+}
+
+nfs_moves_data()
+{
+	modprobe -a nfsd rpcrdma &&
+	mkdir -p /run/{export,mount} /var/lib/nfs/v4recovery &&
+	touch /var/lib/nfs/etab &&
+	mount -t tmpfs export /run/export &&
+	mount -t nfsd nfsd /proc/fs/nfsd &&
+	put /proc/fs/nfsd/nfsv4gracetime 10 &&
+	exportfs -i -o rw,fsid=0,insecure,no_root_squash,no_subtree_check 192.0.2.1:/run/export &&
+	rpc.mountd -N 3 &&
+	rpc.nfsd -N 3 --rdma=20049 1 &&
+	mount -t nfs4 -o vers=4.2,proto=rdma,port=20049 192.0.2.1:/ /run/mount &&
+	grep -q 'proto=rdma' /proc/mounts &&
+	dd if=/run/data of=/run/mount/file bs=256k oflag=direct status=none &&
+	cmp /run/data /run/export/file &&
+	dd if=/run/mount/file bs=256k iflag=direct status=none | cmp - /run/data
+}
+
+rds_moves_data()
+{
+	modprobe rds_rdma && timeout 120 rds-transfer 192.0.2.1 192.0.2.2 &&
+	[[ $(rdma resource show cm_id) =~ state\ CONNECT[^$'\n']*rds ]]
+}
+
+add_bench_rxe
+ip address add 192.0.2.2/24 dev eth0
+
+modprobe_stock rdma_cm
+stock=$(rdma_core_results "$1")
+check_fails "the first run was on the stock RDMA CM" '' is_converted rdma_cm
+rmmod rdma_ucm rdma_cm
+
+converted=$(rdma_core_results "$1")
+check "the second on the converted one" is_converted rdma_cm
+echo "# ${converted//$'\n'/$'\n'# }"
+check_match "some of rdma-core's tests pass" ' ok' "$stock"
+check_eq "each gives the same result on both" "$stock" "$converted"
+
+head -c 4M /dev/urandom >/run/data
+check "stock NFS/RDMA writes and reads back" nfs_moves_data
+check "stock RDS moves verified data" rds_moves_data

@@ -1,0 +1,21 @@
+# SPDX-License-Identifier: GPL-2.0
+# The tests that take too long for "make test".
+
+.PHONY: test-matrix test-peers test-mutations coverage stress
+
+test-matrix: test-tools
+	@scripts/run-tests.sh debug-7.3 stock-6.1
+
+test-peers:
+	@scripts/install-deps.sh $(GUEST_PACKAGES) peers
+	@scripts/peer-suites.sh
+
+test-mutations: test-tools
+	@scripts/mutate.sh
+
+coverage: test-tools
+	@scripts/coverage.sh
+
+stress: test-tools
+	@STRESS=1 scripts/run-tests.sh debug-6.12 kcsan-6.12 stock-6.12 -- \
+		$$(grep -l STRESS kunit/scenarios/*.sh)
