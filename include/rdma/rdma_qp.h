@@ -5,7 +5,7 @@
 #include <rdma/rdma_caps.h>
 
 struct rdma_endpoint;
-struct rdma_wc_path;
+struct rdma_ud_path;
 
 /**
  * DOC: Queue pairs
@@ -95,6 +95,6 @@ int rdma_qp_modify_rtr(const struct rdma_qp *qp, const struct rdma_endpoint *loc
 		       const struct rdma_endpoint *peer, struct ib_qp_attr *attr, int mask);
 struct ib_ah *rdma_qp_create_ah(const struct rdma_qp *qp, const struct rdma_endpoint *local,
 				const struct rdma_endpoint *peer);
-struct ib_ah *rdma_qp_create_reply_ah(const struct rdma_qp *qp, const struct rdma_wc_path *path);
+struct ib_ah *rdma_qp_create_reply_ah(const struct rdma_qp *qp, const struct rdma_ud_path *path);
 
 #endif /* RDMA_QP_H */

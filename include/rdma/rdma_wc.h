@@ -106,7 +106,7 @@ struct rdma_wc_addr {
 };
 
 /**
- * struct rdma_wc_path - how a datagram came, and so how to answer it
+ * struct rdma_ud_path - how a datagram came, and so how to answer it
  * @src: the sender, and the protocol
  * @dgid: the GID that it was sent to, which may be a group's; all zero if @src
  *	is only a LID
@@ -119,7 +119,7 @@ struct rdma_wc_addr {
  * @sl: the service level on InfiniBand and OPA, else 0
  * @path_bits: which of the port's LIDs it was sent to, else 0
  */
-struct rdma_wc_path {
+struct rdma_ud_path {
 	struct rdma_wc_addr src;
 	union ib_gid dgid;
 	u32 src_qp;
@@ -388,7 +388,7 @@ static __always_inline int rdma_wc_dst_addr(const struct rdma_wc_reader *reader,
  */
 static __always_inline int rdma_wc_path(const struct rdma_wc_reader *reader,
 					const struct ib_wc *wc, const void *header,
-					struct rdma_wc_path *path)
+					struct rdma_ud_path *path)
 {
 	const union rdma_network_hdr *hdr = header;
 	int layout = __rdma_wc_layout(reader, wc, hdr, RDMA_WC_PATH);

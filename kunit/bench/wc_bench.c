@@ -21,7 +21,7 @@ struct ulp {
 
 static struct ulp ib, opa, roce, rxe;
 static struct datagram datagram;
-static struct rdma_wc_path path;
+static struct rdma_ud_path path;
 static struct rdma_wc_addr destination;
 static enum ib_gid_type gid_type;
 static const char *context;

@@ -30,7 +30,7 @@ static inline void expect_read(struct kunit *test, int line, const struct rdma_w
 			       const struct datagram *d, int err, struct rdma_wc_addr wanted)
 {
 	struct rdma_wc_addr addr;
-	struct rdma_wc_path path;
+	struct rdma_ud_path path;
 
 	memset(&addr, err ? 0 : 0x5a, sizeof(addr));
 	path.src = addr;

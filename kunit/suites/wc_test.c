@@ -115,7 +115,7 @@ static void expect_nothing(struct kunit *test, const struct rdma_wc_reader *read
 			   const struct ib_wc *wc, u32 fields, int err)
 {
 	const void *header = ZERO_SIZE_PTR;
-	struct rdma_wc_path path;
+	struct rdma_ud_path path;
 
 	OPTIMIZER_HIDE_VAR(header);
 	memset(&path, 0x5a, sizeof(path));
@@ -291,9 +291,9 @@ static void the_drivers_flag(struct kunit *test)
 
 /* All but the source, which expect_source() covers. */
 static void expect_path(struct kunit *test, const struct rdma_wc_reader *reader,
-			const struct datagram *d, const struct rdma_wc_path *wanted)
+			const struct datagram *d, const struct rdma_ud_path *wanted)
 {
-	struct rdma_wc_path path;
+	struct rdma_ud_path path;
 
 	memset(&path, 0x5a, sizeof(path));
 	KUNIT_ASSERT_EQ(test, rdma_wc_path(reader, &d->wc, &d->hdr, &path), 0);
@@ -306,7 +306,7 @@ static void fields_with_lids(struct kunit *test)
 	struct ib_device *device = port_of(test, PORT_OPA, 0);
 	const struct rdma_wc_reader *qp1 =
 		reader_for_test(test, device, IB_QPT_GSI, EVERY_FIELD & ~ROCE_ONLY);
-	struct rdma_wc_path wanted = { .src_qp = 0x123456, .vlan_id = RDMA_WC_NO_VLAN, .sl = 5,
+	struct rdma_ud_path wanted = { .src_qp = 0x123456, .vlan_id = RDMA_WC_NO_VLAN, .sl = 5,
 				       .path_bits = 3 };
 	struct datagram d;
 
@@ -334,7 +334,7 @@ static void fields_with_lids(struct kunit *test)
 static void fields_on_roce(struct kunit *test)
 {
 	const struct rdma_wc_reader *reader = reader_of(test, V2, EVERYWHERE | ROCE_ONLY);
-	struct rdma_wc_path wanted = { .dgid = gid_of("192.0.2.1"), .src_qp = 0x123456,
+	struct rdma_ud_path wanted = { .dgid = gid_of("192.0.2.1"), .src_qp = 0x123456,
 				       .vlan_id = RDMA_WC_NO_VLAN,
 				       .traffic_class = DATAGRAM_TCLASS };
 	static const u16 vlans[][2] = {
@@ -422,7 +422,7 @@ static void mutated_headers_agree_with_ib_core(struct kunit *test)
 	const struct rdma_wc_reader *reader = reader_of(test, PORT_ROCE_BOTH, EVERYWHERE);
 	unsigned int rounds = seeded_rounds(20000, 1000000), compared = 0, round;
 	enum rdma_network_type type;
-	struct rdma_wc_path path;
+	struct rdma_ud_path path;
 	bool has_a_reading, ok;
 	union ib_gid sgid, dgid;
 	struct rnd_state rng;

@@ -288,7 +288,7 @@ EXPORT_SYMBOL_GPL(rdma_qp_create_ah);
  * Return: As rdma_qp_create_ah(). -EADDRNOTAVAIL also means that the datagram
  * was for another namespace.
  */
-struct ib_ah *rdma_qp_create_reply_ah(const struct rdma_qp *qp, const struct rdma_wc_path *path)
+struct ib_ah *rdma_qp_create_reply_ah(const struct rdma_qp *qp, const struct rdma_ud_path *path)
 {
 	struct rdma_ah_attr ah_attr = {
 		.sl = path->sl,

@@ -120,7 +120,7 @@ static void echo_received(struct ib_cq *cq, struct ib_wc *wc)
 	struct echo_port *port = cq->cq_context;
 	struct echo_buffer *in = port->inbox;
 	struct echo_message message;
-	struct rdma_wc_path path;
+	struct rdma_ud_path path;
 	bool valid;
 
 	ib_dma_sync_single_for_cpu(cq->device, in->sge.addr, in->sge.length, DMA_BIDIRECTIONAL);
