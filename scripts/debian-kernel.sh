@@ -5,8 +5,7 @@
 # shellcheck source=scripts/lib.sh
 . "$(dirname "${BASH_SOURCE[0]}")/lib.sh"
 
-# fetch_lists deb|deb-src SUITE: apt state of our own, here, for "apt-get -c apt.conf".
-fetch_lists()
+fetch_backports_lists()
 {
 	local mirror
 
@@ -14,8 +13,8 @@ fetch_lists()
 	mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
 	[ -n "$mirror" ] || die "apt knows no Debian mirror"
 	mkdir -p lists/partial sources.list.d cache
-	echo "$1 [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]" \
-		"$mirror $2 main" >sources.list
+	echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]" \
+		"$mirror trixie-backports main" >sources.list
 	cat >apt.conf <<-END
 		Dir::Etc::SourceList "$PWD/sources.list";
 		Dir::Etc::SourceParts "$PWD/sources.list.d";
@@ -32,7 +31,7 @@ series_apt()
 
 	shift 2
 	if dpkg --compare-versions "$series" gt 6.12; then
-		once "$cache/backports" fetch_lists deb trixie-backports
+		once "$cache/backports" fetch_backports_lists
 		options+=(-c "$cache/backports/apt.conf")
 	fi
 	"$tool" "${options[@]}" "$@"

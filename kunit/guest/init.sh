@@ -21,11 +21,11 @@ run_job()
 	printer=$!
 	# Run in place where possible, so that the script finds its neighbours.
 	cmp -s "${command[0]}" /run/guest/script || command[0]=/run/guest/script
-	bash "${command[@]}" </dev/null &>/run/guest/output
+	setsid -w bash "${command[@]}" </dev/null &>/run/guest/output
 	status=$?
 
-	# What the script left running holds the pipe open.
-	killall5 -9 -o $printer
+	# What the script left running holds the pipe open.  This spares our session.
+	killall5 -9
 	wait $printer
 	return $status
 }

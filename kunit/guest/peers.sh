@@ -1,16 +1,16 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# peers.sh RDMA-CORE-SOURCE: rdma-core's tests of the RDMA CM give the same
+# rdma-core's tests of the RDMA CM, which Debian ships with pyverbs, give the same
 # results on the stock and the converted module; NFS/RDMA and RDS move data.
 
 # shellcheck source=kunit/guest/lib.sh
 . "$TOP/kunit/guest/lib.sh"
 
-# rdma_core_results SOURCE: one line for each test.
+# One line for each test.
 rdma_core_results()
 {
 	modprobe rdma_ucm
-	(cd "$1" && /usr/bin/python3 -B tests/run_tests.py --dev rxe0 -v test_rdmacm || true) &>/run/rdma-core.log
+	(cd /run && /usr/bin/python3 -B tests/run_tests.py --dev rxe0 -v test_rdmacm || true) &>/run/rdma-core.log
 	perl -0ne 'print "$1 $2\n" while /^(test_\w+) \(.*?\.\.\. .*?(ok|skipped|FAIL|ERROR)\b/gms' /run/rdma-core.log
 }
 
@@ -38,15 +38,23 @@ rds_moves_data()
 	[[ $(rdma resource show cm_id) =~ state\ CONNECT[^$'\n']*rds ]]
 }
 
+cp -rL /usr/share/doc/rdma-core/tests /run
+gunzip -r /run/tests
 add_bench_rxe
 ip address add 192.0.2.2/24 dev eth0
 
+# The tests look for the netdev under the parent device, which rxe does not have.
+real=$(realpath /sys/class/infiniband/rxe0)
+mount -t tmpfs class /sys/class/infiniband
+mkdir -p /sys/class/infiniband/rxe0/device/net/eth0
+ln -s "$real"/* /sys/class/infiniband/rxe0
+
 modprobe_stock rdma_cm
-stock=$(rdma_core_results "$1")
+stock=$(rdma_core_results)
 check_fails "the first run was on the stock RDMA CM" '' is_converted rdma_cm
 rmmod rdma_ucm rdma_cm
 
-converted=$(rdma_core_results "$1")
+converted=$(rdma_core_results)
 check "the second on the converted one" is_converted rdma_cm
 echo "# ${converted//$'\n'/$'\n'# }"
 check_match "some of rdma-core's tests pass" ' ok' "$stock"
