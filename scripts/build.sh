@@ -26,9 +26,10 @@ check_sparse_ran()
 		die "sparse missed a deliberate byte-order error"
 }
 
-checks=(W=1)
+# Debug information is slow to make, and no test reads it.
+options=(W=1 KCFLAGS=-g0 CONFIG_DEBUG_INFO_BTF_MODULES=)
 if [ "${1-}" = -s ]; then
-	checks+=(C=2)
+	options+=(C=2)
 	shift
 fi
 kernel=$("$top/scripts/kernel.sh" "${1-}")
@@ -49,7 +50,7 @@ parts=(RDMA_CAPS_CONVERTED=m CONFIG_RDMA_ECHO=m RDMA_CAPS_TESTS=m
 	${COVERAGE:+CONFIG_GCOV_PROFILE_RDMA_CAPS=y})
 
 say "Building for $1"
-make -k -C "$kernel/build" M="$out/src" -j "$(nproc)" "${checks[@]}" "${parts[@]}" modules \
+make -k -C "$kernel/build" M="$out/src" -j "$(nproc)" "${options[@]}" "${parts[@]}" modules \
 	>"$out/build.log" 2>&1 && status=0 || status=$?
 # The kernel's own cma.c annotates a mutex, which sparse cannot follow.
 sed -i '\|/cma/cma\.c:[0-9:]* warning: context imbalance|d' "$out/build.log"
@@ -57,7 +58,7 @@ if grep -qiE '(warning|error):' "$out/build.log" || [ "$status" != 0 ]; then
 	grep -vE '^(  [A-Z]{2,} |make.*directory)' "$out/build.log" >&2
 	die "the build for $1 is not clean"
 fi
-[[ ${checks[*]} != *C=2* ]] || check_sparse_ran
+[[ ${options[*]} != *C=2* ]] || check_sparse_ran
 check_exports "$kernel/build" "$out/src"
 
 mkdir -p "$modules/updates"
@@ -70,6 +71,6 @@ if [ -n "$(find "$out/src" -name '*.ko' -newer "$modules/modules.dep" 2>&1)" ]; 
 fi
 
 for package in "$cache"/guest-only/*/usr; do
-	[ ! -d "$package" ] || cp -rsf "$package" "$out/root"
+	[ ! -d "$package" ] || cp -rsn "$package" "$out/root"
 done
 make -s -C "$top" guest-programs DESTDIR="$out/root"

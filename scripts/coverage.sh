@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# coverage.sh: run the debug kernel's scenarios, and print which share of
+# coverage.sh: run every scenario on the debug kernel, and print which share of
 # rdma_caps.ko's lines they reach.  The others go to build/coverage/missed.
 
 # shellcheck source=scripts/lib.sh
@@ -12,7 +12,7 @@ objects=$top/build/debug-6.12/src/drivers/infiniband/caps
 
 rm -rf "$COVERAGE"
 mkdir -p "$COVERAGE"
-"$top/scripts/run-tests.sh" debug-6.12
+ALSO=stock "$top/scripts/run-tests.sh" debug-6.12
 
 for guest in "$COVERAGE"/*/; do
 	compgen -G "$guest*.gcda" >/dev/null || continue

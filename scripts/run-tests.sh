@@ -3,49 +3,63 @@
 # run-tests.sh [-s] KERNEL... [-- SCENARIO...]: build for each kernel, run the
 # scenarios that ask for its flavour, and count the results.
 #
-#   -s   run the static checks too
+#   -s   run the static checks and the host's too
 #
-# $JOBS guests run at once, $STRESS asks for their long forms, and $COVERAGE is
-# a directory for their gcov data.
+# $JOBS tests run at once, $STRESS asks for their long forms, $COVERAGE is a
+# directory for their gcov data, and $ALSO is one more flavour whose scenarios
+# the first kernel runs.
 
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"
 
 logs=$top/build/logs
-passed=0 failed=0
 
-# step TITLE COMMAND...: a check on the host.
-step()
+# judge TITLE LOG COMMAND...: the log ends in a verdict on COMMAND as a whole.
+judge()
 {
 	local start=$SECONDS
 
-	if "${@:2}"; then
-		echo "ok - $1 ($((SECONDS - start)) s)"
-		passed=$((passed + 1))
+	if "${@:3}" &>"$2" && ! grep -aq '^not ok ' "$2"; then
+		echo "ok - $1 ($((SECONDS - start)) s)" | tee -a "$2"
 	else
-		echo "not ok - $1"
-		failed=$((failed + 1))
+		echo "not ok - $1" >>"$2"
+		grep -av '^ok ' "$2"
 		return 1
 	fi
 }
 
-# run_scenario KERNEL FILE: its log ends in a verdict on the guest as a whole.
+# One more than there are cores, since guests also wait.
+in_background()
+{
+	while [ "$(jobs -pr | wc -l)" -ge "${JOBS:-$(($(nproc) + 1))}" ]; do
+		wait -n || true
+	done
+	"$@" &
+}
+
+# run_scenario KERNEL FILE LOG: a scenario that checks nothing fails.
 run_scenario()
 {
-	local name start=$SECONDS log options
+	local options
 
-	name=$(basename "$2" .sh)
-	log=$logs/$name.$1
 	read -ra options < <(sed -n 's/^# guest: //p' "$2") || true
-	[ -z "${COVERAGE-}" ] || options+=(-o "$(mktemp -d "$COVERAGE/$name.XXX")")
-	if "$top/scripts/guest.sh" -n -k "$1" -l "$log.console" ${STRESS:+-t 14400} "${options[@]}" "$2" \
-		&>"$log.out" && grep -aq '^ok ' "$log.out" && ! grep -aq '^not ok ' "$log.out"; then
-		echo "ok - $name on $1: $(grep -ac '^ok ' "$log.out") checks ($((SECONDS - start)) s)" |
-			tee -a "$log.out"
-	else
-		echo "not ok - $name on $1" >>"$log.out"
-		grep -av '^ok ' "$log.out"
-	fi
+	[ -z "${COVERAGE-}" ] || options+=(-o "$(mktemp -d "$COVERAGE/guest.XXXX")")
+	"$top/scripts/guest.sh" -n -k "$1" -l "$3.console" ${STRESS:+-t 14400} "${options[@]}" "$2" &&
+		grep -aq '^ok ' "$3.out"
+}
+
+# run_scenarios KERNEL FLAVOURS
+run_scenarios()
+{
+	local scenario name
+
+	for scenario in "${scenarios[@]}"; do
+		name=$(basename "$scenario" .sh)
+		if grep -qE "^# kernels:.* ($2)( |\$)" "$scenario"; then
+			in_background judge "$name on $1" "$logs/$name.$1.out" \
+				run_scenario "$1" "$scenario" "$logs/$name.$1"
+		fi
+	done
 }
 
 static=
@@ -60,41 +74,36 @@ while [ $# != 0 ] && [ "$1" != -- ]; do
 done
 scenarios=("${@:2}")
 [ ${#scenarios[@]} != 0 ] || scenarios=("$top"/kunit/scenarios/*.sh)
+unlabelled=$(grep -L '^# kernels: ' "${scenarios[@]}") || true
+[ -z "$unlabelled" ] || die "no '# kernels:' line in $unlabelled"
 
 rm -rf "$logs"
 mkdir -p "$logs"
 
-if [ -n "$static" ]; then
-	shopt -s nullglob
-	for check in "$top"/scripts/lint.sh "$top"/kunit/host/*.sh; do
-		step "$(basename "$check" .sh)" "$check" || true
-	done
-fi
-
 built=()
 for kernel in "${kernels[@]}"; do
-	if step "a build for $kernel with W=1${static:+ and sparse}" \
+	"$top/scripts/kernel.sh" "$kernel" >/dev/null
+	say "Building for $kernel"
+	if judge "a build for $kernel with W=1${static:+ and sparse}" "$logs/build.$kernel.out" \
 		"$top/scripts/build.sh" ${static:+-s} "$kernel"; then
 		built+=("$kernel")
 	fi
 done
 
-say "Running the guests"
+say "Testing; the logs are in build/logs"
 for kernel in "${built[@]}"; do
-	for scenario in "${scenarios[@]}"; do
-		grep -q '^# kernels: ' "$scenario" || die "$scenario has no '# kernels:' line"
-		grep -qE "^# kernels:.* (${kernel%-*}|$kernel)( |\$)" "$scenario" || continue
-		while [ "$(jobs -pr | wc -l)" -ge "${JOBS:-$(nproc)}" ]; do
-			wait -n
-		done
-		run_scenario "$kernel" "$scenario" &
-	done
+	run_scenarios "$kernel" "${kernel%-*}${ALSO:+|$ALSO}"
+	ALSO=
 done
+if [ -n "$static" ]; then
+	for check in "$top"/scripts/lint.sh "$top"/kunit/host/*.sh; do
+		name=$(basename "$check" .sh)
+		in_background judge "$name on the host" "$logs/$name.host.out" "$check"
+	done
+fi
 wait
 
-results=$(find "$logs" -name '*.out' -exec cat {} +)
-[ -n "$results" ] || step "some scenario ran" false || true
-passed=$((passed + $(grep -ac '^ok ' <<<"$results" || true)))
-failed=$((failed + $(grep -ac '^not ok ' <<<"$results" || true)))
+passed=$(cat "$logs"/*.out | grep -ac '^ok ') || true
+failed=$(cat "$logs"/*.out | grep -ac '^not ok ') || true
 echo "$passed passed, $failed failed"
-[ $failed = 0 ]
+[ "$failed" = 0 ] && [ "$passed" -gt ${#kernels[@]} ]

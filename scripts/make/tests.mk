@@ -4,7 +4,7 @@
 .PHONY: test-matrix test-peers test-mutations coverage stress
 
 test-matrix: test-tools
-	@scripts/run-tests.sh debug-7.3 stock-6.1
+	@ALSO=stock scripts/run-tests.sh debug-7.3 stock-6.1
 
 test-peers: PEERS_BIN := build/stock-6.12/root/usr/local/bin
 test-peers:
