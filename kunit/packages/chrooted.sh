@@ -83,7 +83,7 @@ upgrade_kernel()
 	local name=linux-image-$release script
 
 	mkdir -p /tmp/package/DEBIAN &&
-	dpkg -L "$name" | grep -E '^/(boot|lib)/' |
+	dpkg -L "$name" | grep -E '^/(boot|lib|usr)/' |
 		tar -c --no-recursion --ignore-failed-read -T - 2>/dev/null | tar -x -C /tmp/package || return
 	for script in {pre,post}{inst,rm}; do
 		cp "/var/lib/dpkg/info/$name.$script" "/tmp/package/DEBIAN/$script" || return
@@ -140,8 +140,8 @@ survive_changes()
 	check_uses "nothing then depends on it" stock
 
 	sed -i '1a #error this kernel is too new' "$source/drivers/infiniband/caps/main.c"
-	check_says "a kernel upgrade succeeds though the core does not build" 'cannot build rdma_caps' \
-		upgrade_kernel "$version+2" ''
+	check_says "a kernel installs though the core does not build" 'cannot build rdma_caps' \
+		upgrade_kernel "$version" ''
 	check_says "so does configuring the core's package" 'cannot build rdma_caps' \
 		dpkg-reconfigure rdma-caps-dkms
 	check_eq "no package is left unconfigured" "" "$(dpkg --audit)"
@@ -165,5 +165,6 @@ remove_packages()
 	check_uses "the stock modules are back" stock
 	check "no file is left" diff "$TOP/files" <(list_files)
 	check_eq "depmod and the initramfs have forgotten the core" "" \
-		"$(lsinitramfs "/boot/initrd.img-$release" | cat - "/lib/modules/$release/modules.dep" | grep rdma.caps)"
+		"$(lsinitramfs "/boot/initrd.img-$release" | cat - "/lib/modules/$release/modules.dep" |
+		   sed -n /rdma.caps/p)"
 }

@@ -15,15 +15,16 @@ passed=0
 # tally STAGE: each rests on those before it, so the first failure ends the run.
 tally()
 {
-	local log=$work/$1.out checks
+	local log=$work/$1.out checks failed
 
 	checks=$(grep -ac '^ok ' "$log" || true)
+	failed=$(grep -ac '^not ok ' "$log" || true)
 	passed=$((passed + checks))
-	if [ "$(tail -n 1 "$log")" != finished ] || grep -aq '^not ok ' "$log" ||
+	if [ "$(tail -n 1 "$log")" != finished ] || [ "$failed" != 0 ] ||
 		grep -asE -A30 'WARNING:|BUG[: ]|Oops|Kernel panic' "$work/$1.console"; then
 		grep -av '^ok ' "$log" | tail -n 60
 		echo "not ok - $1; its logs are in $work"
-		echo "$passed passed, $(($(grep -ac '^not ok ' "$log" | sed 's/^0$/1/' || true))) failed"
+		echo "$passed passed, $((failed + 1)) failed"
 		exit 1
 	fi
 	echo "ok - $1: $checks checks ($SECONDS s)"
