@@ -7,6 +7,7 @@
 #include <linux/fs.h>
 #include <linux/inet.h>
 #include <linux/module.h>
+#include <linux/sched.h>
 #include <linux/sizes.h>
 #include <linux/vmalloc.h>
 #include <net/udp_tunnel.h>
@@ -93,6 +94,8 @@ static int __init sim_bench_init(void)
 	if (!buffer)
 		return -ENOMEM;
 
+	/* Otherwise whether a woken worker preempts this task varies between runs. */
+	sched_set_fifo(current);
 	err = disk ? bench_disk(buffer) : bench_packet(buffer);
 	vfree(buffer);
 	return err ?: failed ? -EIO : 0;
