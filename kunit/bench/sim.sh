@@ -8,21 +8,21 @@
 . "$TOP/kunit/guest/sim.sh"
 
 # The clock leaps whenever the guest idles.
-PATIENCE=100000
+PATIENCE=600
 declare -A cost
 packets=(datagram/64 datagram/2000 connected/64 connected/60000)
 reads=(4096 1048576)
 
-# record KEY PARAMETER...: opensm's sweeps are no part of the cost.
+# record KEY PARAMETER...: the least cost so far.  opensm's sweeps are no part of it.
 record()
 {
 	kill -STOP "$sim_opensm_pid"
 	measure sim_bench "${@:2}"
 	kill -CONT "$sim_opensm_pid"
-	cost[$1]=${count[io]}
+	[ "${cost[$1]:-${count[io]}}" -lt "${count[io]}" ] || cost[$1]=${count[io]}
 }
 
-# record_packets NAME: of the loaded IPoIB.
+# record_packets NAME: of the loaded IPoIB, which it unloads.
 record_packets()
 {
 	local packet
@@ -33,6 +33,7 @@ record_packets()
 		wait_for ping -c 2 -i 0.1 -w 1 -M 'do' -s "${packet#*/}" -I ib0 192.0.2.2
 		record "$1/$packet" size="${packet#*/}"
 	done
+	sim_ipoib_unload ''
 }
 
 # record_reads NAME ADDRESS [SOURCE]
@@ -52,12 +53,17 @@ record_reads()
 
 modprobe rdma_sim pair=ib
 sim_opensm sim0 sim1
-modprobe_stock ib_ipoib
-record_packets stock
-sim_ipoib_unload ''
+# Where the allocator puts a load's buffers moves its figures by up to 1%.
+for _ in 1 2 3; do
+	modprobe_stock ib_ipoib
+	record_packets stock
+	modprobe ib_ipoib
+	is_converted ib_ipoib
+	record_packets converted
+done
+
 modprobe ib_ipoib
-is_converted ib_ipoib
-record_packets converted
+sim_ipoib_pair ''
 record_reads IB 192.0.2.2 192.0.2.1
 sim_ipoib_unload ''
 
