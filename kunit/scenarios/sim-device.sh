@@ -43,6 +43,9 @@ check_configfs()
 	check_fails "a name is no format" 'Invalid argument' mkdir "$SIM/a%d"
 	check_fails "a name has a limit" 'too long' mkdir "$SIM/$(printf %064d 0)"
 	refuses a/enable 1 'Invalid argument'
+	mkdir "$SIM/a/256"
+	refuses a/256/personality ib 'Invalid argument'
+	rmdir "$SIM/a/256"
 	mkdir "$SIM/a/2"
 	refuses a/1/personality roce-v3 'Invalid argument'
 	refuses a/1/personality "$(printf %0200d 0)" 'Invalid argument'
@@ -166,14 +169,13 @@ check_verbs()
 # check_many PORTS DEVICES
 check_many()
 {
-	local kinds=(ib opa 'roce,gids=4') ports=() names=() i
+	local kinds=(ib opa 'roce,gids=4' raw-eth) ports=() names=() i
 
 	for ((i = 0; i < $1; i++)); do
-		ports+=("${kinds[i % 3]}")
+		ports+=("${kinds[i < 255 && i < $1 - 1 ? i % 3 : 3]}")
 	done
 	sim_add wide "${ports[@]}"
-	sim_cable wide/1 "wide/$1"
-	check "a device has $1 ports" sim_is INIT wide/1 "wide/$1"
+	check_eq "a device has $1 ports" raw-eth "$(<"$(caps_file wide "$1" protocols)")"
 	sim_remove wide
 
 	for ((i = 0; i < $2; i++)); do

@@ -11,7 +11,7 @@ int sim_av_init(struct sim_av *av, struct ib_device *ibdev, const struct rdma_ah
 	const struct ib_global_route *grh = rdma_ah_read_grh(attr);
 	bool roce = attr->type == RDMA_AH_ATTR_TYPE_ROCE;
 
-	if (roce != sim_port_is_roce(port))
+	if (roce != sim_port_is_eth(port))
 		return -EINVAL;
 
 	*av = (struct sim_av){

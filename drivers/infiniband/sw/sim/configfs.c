@@ -191,10 +191,20 @@ static int sim_get_personality(struct config_item *item, char *page)
 static int sim_set_personality(struct config_item *item, char *text)
 {
 	const struct sim_personality *personality = sim_personality_parse(text);
-	int err = personality ? sim_check_disabled(to_port_item(item)->owner) : -EINVAL;
+	struct sim_port_item *port = to_port_item(item);
+	int err;
 
+	if (!personality)
+		return -EINVAL;
+	if (port->num > SIM_MAX_MAD_PORT && sim_has_rdma(personality)) {
+		pr_err("ib_core manages only %u ports of a device: later ones must be raw-eth\n",
+		       SIM_MAX_MAD_PORT);
+		return -EINVAL;
+	}
+
+	err = sim_check_disabled(port->owner);
 	if (!err)
-		to_port_item(item)->config.personality = personality;
+		port->config.personality = personality;
 	return err;
 }
 SIM_ATTR(personality);
@@ -342,7 +352,7 @@ static struct config_group *sim_make_port(struct config_group *parent, const cha
 	port->owner = owner;
 	port->num = num;
 	port->config = (struct sim_port_config){
-		.personality = sim_personality_parse("ib"),
+		.personality = sim_personality_parse(num > SIM_MAX_MAD_PORT ? "raw-eth" : "ib"),
 		.gids = SIM_DEFAULT_GIDS,
 		.rc = true,
 	};

@@ -78,7 +78,7 @@ static void sim_describe_source(struct ib_wc *wc, union rdma_network_hdr *header
 		type = sim_write_header(header, datagram);
 	}
 
-	if (sim_port_is_roce(port)) {
+	if (sim_port_is_eth(port)) {
 		wc->wc_flags |= IB_WC_WITH_NETWORK_HDR_TYPE | IB_WC_WITH_SMAC;
 		wc->network_hdr_type = type;
 		memcpy(wc->smac, av->smac, ETH_ALEN);
@@ -153,7 +153,7 @@ static bool sim_qp_receive(struct sim_qp *qp, const struct sim_datagram *datagra
 
 static bool sim_is_multicast(const struct sim_port *port, const struct sim_av *av)
 {
-	if (sim_port_is_roce(port))
+	if (sim_port_is_eth(port))
 		return rdma_is_multicast_addr((struct in6_addr *)&av->dgid);
 	return av->dlid >= be16_to_cpu(IB_MULTICAST_LID_BASE) &&
 	       av->dlid != be16_to_cpu(IB_LID_PERMISSIVE);

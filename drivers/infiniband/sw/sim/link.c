@@ -47,7 +47,7 @@ static void sim_link_update_end(struct sim_port *port)
 
 	if (!peer || sim_port_medium(peer) != sim_port_medium(port) || port->disabled)
 		sim_port_set_state(port, IB_PORT_DOWN);
-	else if (sim_port_is_roce(port))
+	else if (sim_port_is_eth(port))
 		/* Whether the far end matters is for the netdev's carrier to say. */
 		sim_port_set_state(port, IB_PORT_ACTIVE);
 	else if (peer->disabled)
@@ -111,8 +111,8 @@ struct sim_port *sim_link_route(struct sim_port *port, const struct sim_av *av, 
 
 	if (!sim_link_carries(port, smp))
 		return NULL;
-	if (sim_port_is_roce(port) ? sim_roce_accepts(port, av, &vlan) :
-				     sim_owns_lid(port, av->dlid))
+	if (sim_port_is_eth(port) ? sim_roce_accepts(port, av, &vlan) :
+				    sim_owns_lid(port, av->dlid))
 		return port;
 	return port->peer;
 }
@@ -132,7 +132,7 @@ bool sim_link_accepts(struct sim_port *port, const struct sim_av *av, bool smp, 
 	*vlan = SIM_NO_VLAN;
 	if (port->state < (smp ? IB_PORT_INIT : IB_PORT_ARMED))
 		return false;
-	if (sim_port_is_roce(port))
+	if (sim_port_is_eth(port))
 		return sim_roce_accepts(port, av, vlan);
 
 	if (av->dlid == be16_to_cpu(IB_LID_PERMISSIVE))

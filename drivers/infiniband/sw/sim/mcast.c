@@ -5,7 +5,7 @@
 bool sim_mcast_matches(const struct sim_mcast_member *member, const union ib_gid *gid, u32 lid)
 {
 	return !memcmp(&member->gid, gid, sizeof(*gid)) &&
-	       (member->lid == lid || sim_port_is_roce(member->qp->port));
+	       (member->lid == lid || sim_port_is_eth(member->qp->port));
 }
 
 static struct sim_mcast_member *sim_mcast_find(struct ib_qp *ibqp, const union ib_gid *gid, u16 lid)

@@ -16,6 +16,7 @@ static const struct sim_personality sim_personalities[] = {
 	{ "roce-v2", SIM_MEDIUM_ETHERNET, RDMA_CORE_PORT_IBA_ROCE_UDP_ENCAP },
 	{ "roce", SIM_MEDIUM_ETHERNET,
 	  RDMA_CORE_PORT_IBA_ROCE | RDMA_CORE_PORT_IBA_ROCE_UDP_ENCAP },
+	{ "raw-eth", SIM_MEDIUM_ETHERNET, RDMA_CORE_PORT_RAW_PACKET },
 };
 
 static bool sim_spells(const char *text, const char *name)
@@ -37,7 +38,7 @@ const struct sim_personality *sim_personality_parse(const char *text)
 		if (sim_spells(text, sim_personalities[i].name))
 			return &sim_personalities[i];
 
-	pr_err("no personality \"%*pE\": use ib, opa, opa-v2, roce-v1, roce-v2 or roce\n",
+	pr_err("no personality \"%*pE\": use ib, opa, opa-v2, roce-v1, roce-v2, roce or raw-eth\n",
 	       (int)strnlen(text, 32), text);
 	return NULL;
 }

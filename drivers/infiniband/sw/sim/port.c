@@ -20,7 +20,7 @@ void sim_port_init(struct sim_dev *dev, u32 num, const struct sim_port_config *c
 	port->pkeys[0] = IB_DEFAULT_PKEY_FULL;
 	INIT_LIST_HEAD(&port->gids);
 
-	if (sim_port_is_roce(port))
+	if (sim_port_is_eth(port))
 		port->disabled = true;
 	else
 		port->cap_mask = IB_PORT_SYS_IMAGE_GUID_SUP | IB_PORT_CLIENT_REG_SUP;
@@ -80,7 +80,8 @@ bool sim_port_check_pkey(struct sim_port *port, u16 pkey, u16 first, u16 last, u
 
 static int sim_gid_table_len(const struct sim_port *port)
 {
-	return sim_port_is_roce(port) ? port->config.gids : 1;
+	return sim_port_is_eth(port) && sim_has_rdma(port->config.personality) ?
+	       port->config.gids : 1;
 }
 
 static int sim_get_port_immutable(struct ib_device *ibdev, u32 num,
@@ -91,14 +92,15 @@ static int sim_get_port_immutable(struct ib_device *ibdev, u32 num,
 	immutable->core_cap_flags = port->config.personality->core_cap_flags;
 	immutable->gid_tbl_len = sim_gid_table_len(port);
 	immutable->pkey_tbl_len = sim_port_pkeys(port);
-	immutable->max_mad_size = sim_port_medium(port) == SIM_MEDIUM_OPA ?
-				  OPA_MGMT_MAD_SIZE : IB_MGMT_MAD_SIZE;
+	if (sim_has_rdma(port->config.personality))
+		immutable->max_mad_size = sim_port_medium(port) == SIM_MEDIUM_OPA ?
+					  OPA_MGMT_MAD_SIZE : IB_MGMT_MAD_SIZE;
 	return 0;
 }
 
 static enum rdma_link_layer sim_get_link_layer(struct ib_device *ibdev, u32 num)
 {
-	return sim_port_is_roce(to_sim_port(ibdev, num)) ?
+	return sim_port_is_eth(to_sim_port(ibdev, num)) ?
 	       IB_LINK_LAYER_ETHERNET : IB_LINK_LAYER_INFINIBAND;
 }
 
@@ -116,7 +118,7 @@ static int sim_query_port(struct ib_device *ibdev, u32 num, struct ib_port_attr 
 		.phys_mtu = SIM_MAX_MTU,
 		.max_msg_sz = SIM_MAX_MESSAGE,
 		.gid_tbl_len = sim_gid_table_len(port),
-		.ip_gids = sim_port_is_roce(port),
+		.ip_gids = sim_port_is_eth(port),
 		.pkey_tbl_len = sim_port_pkeys(port),
 		.port_cap_flags = port->cap_mask,
 		.bad_pkey_cntr = port->pkey_violations,

@@ -58,12 +58,15 @@ static void sim_qp_reset(struct sim_qp *qp)
 
 static bool sim_port_has_qp_type(const struct sim_port *port, enum ib_qp_type type)
 {
+	if (!sim_has_rdma(port->config.personality))
+		return false;
+
 	switch (type) {
 	case IB_QPT_RC:
 		return port->config.rc;
 	case IB_QPT_UC:
 	case IB_QPT_SMI:
-		return !sim_port_is_roce(port);
+		return !sim_port_is_eth(port);
 	case IB_QPT_UD:
 	case IB_QPT_GSI:
 		return true;
@@ -100,10 +103,6 @@ static int sim_qp_number(struct sim_qp *qp)
 				      &dev->next_qpn, GFP_KERNEL);
 		return min(err, 0);
 	}
-
-	/* ib_core's resource tracker has 8 bits for the port of such a QP. */
-	if (port->num > U8_MAX)
-		rdma_restrack_no_track(&qp->ibqp.res);
 
 	qp->ibqp.qp_num = qp->ibqp.qp_type == IB_QPT_GSI;
 	slot = &port->mad_qps[qp->ibqp.qp_num];

@@ -69,8 +69,8 @@ int sim_roce_attach(struct sim_port *port, struct net *net, const char *name)
 	struct net_device *netdev;
 	int err = -ENODEV;
 
-	if (!sim_port_is_roce(port)) {
-		pr_err("%s/%u takes no netdev: it is not RoCE\n", port->dev->name, port->num);
+	if (!sim_port_is_eth(port)) {
+		pr_err("%s/%u takes no netdev: it is not Ethernet\n", port->dev->name, port->num);
 		return -EOPNOTSUPP;
 	}
 

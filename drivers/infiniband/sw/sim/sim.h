@@ -25,6 +25,8 @@
 #include <rdma/rdma_caps_provider.h>
 
 #define SIM_MAX_PORTS		1024
+/* A MAD agent has 8 bits for its port: ib_core would free the wrong port's. */
+#define SIM_MAX_MAD_PORT	U8_MAX
 #define SIM_MIN_GIDS		4
 #define SIM_MAX_GIDS		1024
 #define SIM_DEFAULT_GIDS	64
@@ -170,14 +172,20 @@ static inline enum sim_medium sim_port_medium(const struct sim_port *port)
 	return port->config.personality->medium;
 }
 
-static inline bool sim_port_is_roce(const struct sim_port *port)
+static inline bool sim_port_is_eth(const struct sim_port *port)
 {
 	return sim_port_medium(port) == SIM_MEDIUM_ETHERNET;
 }
 
+/* Every personality but raw-eth */
+static inline bool sim_has_rdma(const struct sim_personality *personality)
+{
+	return personality->core_cap_flags & RDMA_CORE_CAP_IB_MAD;
+}
+
 static inline u16 sim_port_pkeys(const struct sim_port *port)
 {
-	return sim_port_is_roce(port) ? 1 : SIM_PKEYS;
+	return sim_port_is_eth(port) ? 1 : SIM_PKEYS;
 }
 
 static inline __be64 sim_port_guid(const struct sim_port *port)
