@@ -6,6 +6,7 @@
 #
 #   -k KERNEL    a name that kernel.sh knows (default stock-6.12)
 #   -n           do not build first
+#   -c COUNT     CPUs (default 2)
 #   -i           count instructions: one CPU, on which each takes a nanosecond
 #   -t SECONDS   time limit for a script (default 900)
 #   -m MIB       memory (default 1024)
@@ -18,12 +19,18 @@
 KERNEL_REPORT='WARNING:|BUG[: ]|Oops|UBSAN:|Kernel panic|INFO: (task|rcu|trying)|Call Trace:|unreferenced object'
 
 name=stock-6.12 build=yes limit=900 memory=1024 log=
-cpus=(-smp '2,sockets=2') shares=()
-while getopts k:nit:m:o:l: option; do
+cpus=2 counting=() shares=()
+
+# The guest reads the host's TSC.  On a busy host it would measure that clock's
+# rate wrongly, by several times, and every time-out with it.
+tsc_khz=$(awk '/^bogomips/ { print int($3 * 500); exit }' /proc/cpuinfo)
+
+while getopts k:nc:it:m:o:l: option; do
 	case $option in
 	k) name=$OPTARG ;;
 	n) build= ;;
-	i) cpus=(-smp 1 -icount 'shift=0,sleep=off') ;;
+	c) cpus=$OPTARG ;;
+	i) cpus=1 tsc_khz=1000000 counting=(-icount 'shift=0,sleep=off') ;;
 	t) limit=$OPTARG ;;
 	m) memory=$OPTARG ;;
 	o) shares=(-virtfs "local,path=${OPTARG//,/,,},mount_tag=out,security_model=none") ;;
@@ -87,12 +94,14 @@ stop_on_fault()
 
 make_initramfs "$@"
 
+clocks=(no_timer_check tsc=reliable "tsc_early_khz=${tsc_khz:-0}" rcupdate.rcu_expedited=1
+	rcupdate.rcu_cpu_stall_timeout=120)
+
 # Debug kernels stall under emulated ACPI; without it, a reboot ends the guest.
 qemu=(qemu-system-x86_64 -nodefaults -no-user-config -display none -nic none -no-reboot
-	-accel tcg -cpu 'qemu64,+rdrand' "${cpus[@]}" -m "$memory"
+	-accel tcg -cpu 'qemu64,+rdrand' -smp "$cpus,sockets=$cpus" "${counting[@]}" -m "$memory"
 	-kernel "$out/kernel/vmlinuz" -initrd "$run/initramfs.cpio"
-	-append 'console=ttyS0 loglevel=7 acpi=off no_timer_check tsc=reliable reboot=t panic=-1 oops=panic
-		 log_buf_len=4M rcupdate.rcu_expedited=1 rcupdate.rcu_cpu_stall_timeout=120'
+	-append "console=ttyS0 loglevel=7 acpi=off reboot=t panic=-1 oops=panic log_buf_len=4M ${clocks[*]}"
 	-virtfs 'local,path=/,mount_tag=host,security_model=none,readonly=on,multidevs=remap'
 	-virtfs "local,path=${out//,/,,}/root,mount_tag=stage,security_model=none,readonly=on"
 	"${shares[@]}" -serial "file:$log" -chardev "stdio,id=user,signal=$([ $# = 0 ] && echo off || echo on)"

@@ -28,23 +28,24 @@ judge()
 	fi
 }
 
-# One more than there are cores, since guests also wait.
+# No more than there are cores: a starved guest spends its share on timer ticks.
 in_background()
 {
-	while [ "$(jobs -pr | wc -l)" -ge "${JOBS:-$(($(nproc) + 1))}" ]; do
+	while [ "$(jobs -pr | wc -l)" -ge "${JOBS:-$(nproc)}" ]; do
 		wait -n || true
 	done
 	"$@" &
 }
 
-# run_scenario KERNEL FILE LOG: a scenario that checks nothing fails.
+# run_scenario KERNEL FILE LOG: a scenario that checks nothing fails.  Emulating
+# two CPUs costs much more, so those that race ask for them.
 run_scenario()
 {
 	local options
 
 	read -ra options < <(sed -n 's/^# guest: //p' "$2") || true
 	[ -z "${COVERAGE-}" ] || options+=(-o "$(mktemp -d "$COVERAGE/guest.XXXX")")
-	"$top/scripts/guest.sh" -n -k "$1" -l "$3.console" ${STRESS:+-t 14400} "${options[@]}" "$2" &&
+	"$top/scripts/guest.sh" -n -c 1 -k "$1" -l "$3.console" ${STRESS:+-t 14400} "${options[@]}" "$2" &&
 		grep -aq '^ok ' "$3.out"
 }
 

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # kernels: debug kcsan
+# guest: -c 2
 # Devices come, are renamed, move and go, addresses change and modules reload,
 # against look-ups in every context, readers and live CM ids.  The module that
 # looks up warns of any wrong record.
