@@ -145,29 +145,46 @@ is_listening()
 
 NVMET=/sys/kernel/config/nvmet
 
-# nvme_serve ADDRESS [MIB]: export a RAM disk through the stock NVMe-oF target.
-nvme_serve()
+# The newest target port's directory is named after its service.
+nvme_service()
 {
-	local subsystem=$NVMET/subsystems/disk family=ipv4
+	local ports=("$NVMET"/ports/4*)
 
-	[[ $1 != *:* ]] || family=ipv6
-	modprobe brd rd_nr=1 rd_size=$((${2:-8} * 1024)) &&
-	modprobe -a nvmet-rdma nvme-rdma &&
-	mkdir $subsystem $subsystem/namespaces/1 $NVMET/ports/1 &&
-	put $subsystem/attr_allow_any_host 1 &&
-	put $subsystem/namespaces/1/device_path /dev/ram0 &&
-	put $subsystem/namespaces/1/enable 1 &&
-	put $NVMET/ports/1/addr_trtype rdma &&
-	put $NVMET/ports/1/addr_adrfam $family &&
-	put $NVMET/ports/1/addr_traddr "$1" &&
-	put $NVMET/ports/1/addr_trsvcid 4420 &&
-	ln -s $subsystem $NVMET/ports/1/subsystems/disk
+	[ -e "${ports[0]}" ] && echo "${ports[-1]##*/}"
 }
 
+# nvme_serve ADDRESS: export a RAM disk through the stock NVMe-oF target.
+nvme_serve()
+{
+	local subsystem=$NVMET/subsystems/disk family=ipv4 service port
+
+	[[ $1 != *:* ]] || family=ipv6
+	if [ ! -d $subsystem ]; then
+		modprobe brd rd_nr=1 rd_size=8192 &&
+		modprobe -a nvmet-rdma nvme-rdma &&
+		mkdir $subsystem $subsystem/namespaces/1 &&
+		put $subsystem/attr_allow_any_host 1 &&
+		put $subsystem/namespaces/1/device_path /dev/ram0 &&
+		put $subsystem/namespaces/1/enable 1 || return
+	fi
+
+	service=$(($(nvme_service || echo 4419) + 1))
+	port=$NVMET/ports/$service
+	mkdir $port &&
+	put $port/addr_trtype rdma &&
+	put $port/addr_adrfam $family &&
+	put $port/addr_traddr "$1" &&
+	put $port/addr_trsvcid $service &&
+	ln -s $subsystem $port/subsystems/disk
+}
+
+# nvmet_rdma closes a port under a lock that it also takes in a CM handler, when a
+# command overtakes the end of a handshake.  lockdep objects, so there ports stay open.
 nvme_unserve()
 {
-	rm $NVMET/ports/1/subsystems/disk &&
-	rmdir $NVMET/ports/1 $NVMET/subsystems/disk/namespaces/1 $NVMET/subsystems/disk
+	[ ! -e /proc/lockdep ] || return 0
+	rm $NVMET/ports/*/subsystems/disk &&
+	rmdir $NVMET/ports/* $NVMET/subsystems/disk/namespaces/1 $NVMET/subsystems/disk
 }
 
 # nvme_connect ADDRESS [SOURCE]: the disk becomes /dev/nvme0n1.
@@ -175,7 +192,8 @@ nvme_connect()
 {
 	local options=nr_io_queues=1,queue_size=16,keep_alive_tmo=120
 
-	put /dev/nvme-fabrics "transport=rdma,nqn=disk,traddr=$1,trsvcid=4420,$options${2:+,host_traddr=$2}" &&
+	options+=,traddr=$1,trsvcid=$(nvme_service)${2:+,host_traddr=$2}
+	put /dev/nvme-fabrics "transport=rdma,nqn=disk,$options" &&
 	wait_for dd if=/dev/nvme0n1 of=/dev/null bs=4k count=1 iflag=direct
 }
 

@@ -139,7 +139,13 @@ check_listener()
 }
 
 modprobe ib_core recv_queue_size=64 send_queue_size=64
+modprobe rdma_caps default_protocol=IBoE
+sim_add both roce,gids=4 roce-v2,gids=4
+check_eq "default_protocol= applies to each port that has it" $'roce-v1\nroce-v2' \
+	"$(cat /sys/class/infiniband/both/ports/*/caps/default_protocol)"
+sim_remove both
 check_ipoib_gate
+rmmod rdma_sim rdma_caps
 
 sim_roce_pair roce,gids=16 roce,gids=16
 modprobe rdma_cm
@@ -147,11 +153,3 @@ mkdir /sys/kernel/config/rdma_cm/sim0
 check_default
 check_wire
 check_listener
-
-sim_remove sim0 sim1
-rmdir /sys/kernel/config/rdma_cm/sim0
-modprobe -r nvme_rdma nvmet_rdma cm_link rdma_sim
-modprobe rdma_caps default_protocol=IBoE
-sim_add both roce,gids=4 roce-v2,gids=4
-check_eq "default_protocol= applies to each port that has it" $'roce-v1\nroce-v2' \
-	"$(cat /sys/class/infiniband/both/ports/*/caps/default_protocol)"

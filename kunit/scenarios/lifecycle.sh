@@ -76,5 +76,7 @@ kill $!
 wait
 check "NVMe gives up its controller" wait_for test ! -e /sys/class/nvme/nvme0
 nvme_unserve
-check "no id is left: the RDMA CM unloads" wait_for modprobe -r nvme_rdma nvmet_rdma rdma_ucm
-check "and rdma_caps with it" test ! -e /sys/module/rdma_caps
+if [[ $KERNEL = stock-* ]]; then
+	check "no id is left: the RDMA CM unloads" wait_for modprobe -r nvme_rdma nvmet_rdma rdma_ucm
+	check "and rdma_caps with it" test ! -e /sys/module/rdma_caps
+fi

@@ -10,6 +10,7 @@
 . "$TOP/kunit/guest/sim.sh"
 
 UNBOUND_CPUS=/sys/devices/virtual/workqueue/cpumask
+all_cpus=$(<$UNBOUND_CPUS)
 
 far()
 {
@@ -107,7 +108,7 @@ check_ipoib()
 	ip neighbour flush dev ib0
 	check "$1 IPoIB: ping recovers with a restarted opensm" reaches 192.0.2.2
 	sim_ipoib_unload far
-	put $UNBOUND_CPUS 3
+	put $UNBOUND_CPUS "$all_cpus"
 }
 
 # check_nvme TITLE PROTOCOL [OTHER]: 1 MiB is at least 256 packets each way.
