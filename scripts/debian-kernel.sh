@@ -5,7 +5,8 @@
 # shellcheck source=scripts/lib.sh
 . "$(dirname "${BASH_SOURCE[0]}")/lib.sh"
 
-fetch_backports_lists()
+# fetch_lists SUITE: apt state of our own, here, for "apt-get -c apt.conf".
+fetch_lists()
 {
 	local mirror
 
@@ -14,11 +15,12 @@ fetch_backports_lists()
 	[ -n "$mirror" ] || die "apt knows no Debian mirror"
 	mkdir -p lists/partial sources.list.d cache
 	echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]" \
-		"$mirror trixie-backports main" >sources.list
+		"$mirror $1 main" >sources.list
 	cat >apt.conf <<-END
 		Dir::Etc::SourceList "$PWD/sources.list";
 		Dir::Etc::SourceParts "$PWD/sources.list.d";
 		Dir::State::Lists "$PWD/lists";
+		Dir::State::status "/dev/null";
 		Dir::Cache "$PWD/cache";
 	END
 	apt-get -qq -c apt.conf -o APT::Sandbox::User="$(id -un)" --error-on=any update
@@ -31,7 +33,7 @@ series_apt()
 
 	shift 2
 	if dpkg --compare-versions "$series" gt 6.12; then
-		once "$cache/backports" fetch_backports_lists
+		once "$cache/backports" fetch_lists trixie-backports
 		options+=(-c "$cache/backports/apt.conf")
 	fi
 	"$tool" "${options[@]}" "$@"

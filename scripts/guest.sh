@@ -112,7 +112,7 @@ if [ $# = 0 ]; then
 	"${qemu[@]}" || status=$?
 else
 	: >"$log"
-	timeout --foreground "$limit" "${qemu[@]}" </dev/null &
+	timeout --foreground "$limit" "${qemu[@]}" </dev/null 2> >(grep -v 'no active timers' >&2) &
 	guest=$!
 	stop_on_fault $guest &>/dev/null &
 	trap 'kill $(jobs -p) 2>/dev/null || true; rm -rf "$run"' EXIT

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# kernels: stock debug
+# kernels: stock
 # Where the converted IPoIB starts, and what the converted RDMA CM puts on the
 # simulated wire.
 

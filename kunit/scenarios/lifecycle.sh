@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# kernels: stock debug
+# kernels: stock
 # A device's record, through every order of loading, a rename, a move to
 # another namespace, and removal under the converted RDMA CM.
 

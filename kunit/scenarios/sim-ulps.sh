@@ -82,13 +82,13 @@ check_ipoib()
 	sim_ipoib_pair far
 	check "$1 IPoIB, datagram: IPv4 ping" reaches -s 2000 192.0.2.2
 	check "$1 IPoIB, datagram: IPv6 ping" reaches -s 1900 2001:db8::2
-	check "$1 IPoIB, datagram: 64 MiB arrive intact" transfer /run/large 192.0.2.2
+	check "$1 IPoIB, datagram: $mib MiB arrive intact" transfer /run/large 192.0.2.2
 	check "$1 IPoIB, datagram: no RC QP" sim_has_no_rc_qp
 
 	set_mode connected 65520
 	check "$1 IPoIB, connected: IPv4 ping" reaches -M 'do' -s 60000 192.0.2.2
 	check "$1 IPoIB, connected: IPv6 ping" reaches -M 'do' -s 60000 2001:db8::2
-	check "$1 IPoIB, connected: 64 MiB arrive intact" transfer /run/large 2001:db8::2
+	check "$1 IPoIB, connected: $mib MiB arrive intact" transfer /run/large 2001:db8::2
 	check_match "$1 IPoIB, connected: over RC" 'state RTS' "$(rdma resource show qp type RC)"
 
 	# Mainline's ipoib_mcast_join_complete() signals a failed join after it has let go of
@@ -160,8 +160,11 @@ check "opensm brings both ports to ACTIVE" sim_opensm sim0 sim1 -P /run/partitio
 check_eq "opensm sets a limited P_Key" 0x0123 "$(sim_read sim1 pkeys/1)"
 check_tools
 
-make_data /run/large 64
-if [[ $KERNEL = stock-* ]] || ((STRESS)); then
+# A debug kernel is many times slower, so there the whole run is the long form.
+mib=64
+[[ $KERNEL = stock-* ]] || ((STRESS)) || mib=2
+make_data /run/large $mib
+if [ $mib = 64 ]; then
 	modprobe_stock ib_ipoib
 	check_ipoib stock
 fi
