@@ -11,6 +11,8 @@
 work=$top/build/packages
 root=$work/root
 passed=0
+# A guest that is short of CPU time measures its clock wrongly.
+tsc_khz=$(awk '/^bogomips/ { print int($3 * 500); exit }' /proc/cpuinfo)
 
 # tally STAGE: each rests on those before it, so the first failure ends the run.
 tally()
@@ -43,10 +45,11 @@ booted()
 	local kernels=("$root/boot/vmlinuz-$2".*)
 
 	timeout --foreground 1200 qemu-system-x86_64 -nodefaults -no-user-config -display none -nic none \
-		-no-reboot -accel tcg -cpu qemu64,+rdrand -smp 2 -m 1024 -serial "file:$work/$1.console" \
+		-no-reboot -accel tcg -cpu qemu64,+rdrand -m 1024 -serial "file:$work/$1.console" \
 		-kernel "${kernels[0]}" -initrd "${kernels[0]/boot\/vmlinuz/boot/initrd.img}" \
 		-virtfs "local,path=${root//,/,,},mount_tag=root,security_model=passthrough" \
-		-append "console=ttyS0 no_timer_check panic=-1 oops=panic ${3-} root=root rootfstype=9p rw
+		-append "console=ttyS0 no_timer_check tsc=reliable tsc_early_khz=${tsc_khz:-0}
+			 panic=-1 oops=panic ${3-} root=root rootfstype=9p rw
 			 rootflags=trans=virtio,cache=loose,msize=262144 systemd.default_timeout_start_sec=900
 			 systemd.run=\"/bin/sh -c '/opt/test/kunit/packages/stage.sh $1 >/opt/test/out 2>&1'\"
 			 systemd.run_success_action=reboot-force systemd.run_failure_action=reboot-force" \
