@@ -20,10 +20,7 @@ KERNEL_REPORT='WARNING:|BUG[: ]|Oops|UBSAN:|Kernel panic|INFO: (task|rcu|trying)
 
 name=stock-6.12 build=yes limit=900 memory=1024 log=
 cpus=2 counting=() shares=()
-
-# The guest reads the host's TSC.  On a busy host it would measure that clock's
-# rate wrongly, by several times, and every time-out with it.
-tsc_khz=$(awk '/^bogomips/ { print int($3 * 500); exit }' /proc/cpuinfo)
+tsc_khz=$(host_tsc_khz)
 
 while getopts k:nc:it:m:o:l: option; do
 	case $option in

@@ -49,13 +49,28 @@ kernel_release()
 	sed -n 's/^#define UTS_RELEASE "\(.*\)"/\1/p' "$1/include/generated/utsrelease.h"
 }
 
+# A guest reads the host's TSC.  On a busy host it would measure that clock's
+# rate wrongly, by several times, and every time-out with it.
+host_tsc_khz()
+{
+	awk '/^bogomips/ { print int($3 * 500); exit }' /proc/cpuinfo
+}
+
 # link_sources DIR: mirror the modules' sources there, so that each kernel has
 # objects of its own.  Kbuild before 6.13 writes them beside the source.
 link_sources()
 {
+	local dir
+
 	mkdir -p "$1"
 	find "$1" -xtype l -delete
-	cp -rsf "$top"/{Kbuild,compat,drivers,include,kunit} "$1"
+	ln -sf "$top/Kbuild" "$1"
+	# Sources only: a plain "make" leaves its objects among them.
+	while read -r dir; do
+		mkdir -p "$1/$dir"
+		find "$top/$dir" -maxdepth 1 -regextype egrep -regex '.*(\.[ch]|\.mk|/Makefile)' \
+			! -name '*.mod.c' -exec ln -sf -t "$1/$dir" {} +
+	done < <(cd "$top" && find compat drivers include kunit -type d)
 }
 
 # link_converted DIR CONVERTED: add what convert.sh made, and its glue.

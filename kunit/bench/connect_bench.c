@@ -9,7 +9,7 @@
 
 #define ADDRESS		"192.0.2.1"
 #define PORT		20000
-#define CONNECTIONS	100
+#define CONNECTIONS	50
 
 static int connect_and_disconnect(void)
 {
@@ -27,6 +27,9 @@ static int __init connect_bench_init(void)
 {
 	u64 start, least = U64_MAX;
 	int i, err;
+
+	/* Otherwise whether a woken worker preempts this task varies between runs. */
+	sched_set_fifo(current);
 
 	for (i = 0; i < CONNECTIONS; i++) {
 		/* Let the last one's deferred work and timers finish, uncounted. */

@@ -10,7 +10,7 @@
 rdma_core_results()
 {
 	modprobe rdma_ucm
-	(cd /run && /usr/bin/python3 -B tests/run_tests.py --dev rxe0 -v test_rdmacm || true) &>/run/rdma-core.log
+	env -C /run /usr/bin/python3 -B tests/run_tests.py --dev rxe0 -v test_rdmacm &>/run/rdma-core.log || true
 	perl -0ne 'print "$1 $2\n" while /^(test_\w+) \(.*?\.\.\. .*?(ok|skipped|FAIL|ERROR)\b/gms' /run/rdma-core.log
 }
 

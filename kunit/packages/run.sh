@@ -11,8 +11,7 @@
 work=$top/build/packages
 root=$work/root
 passed=0
-# A guest that is short of CPU time measures its clock wrongly.
-tsc_khz=$(awk '/^bogomips/ { print int($3 * 500); exit }' /proc/cpuinfo)
+tsc_khz=$(host_tsc_khz)
 
 # tally STAGE: each rests on those before it, so the first failure ends the run.
 tally()

@@ -76,7 +76,9 @@ kill $!
 wait
 check "NVMe gives up its controller" wait_for test ! -e /sys/class/nvme/nvme0
 nvme_unserve
+# Elsewhere the NVMe target stays, and holds them.
 if [[ $KERNEL = stock-* ]]; then
-	check "no id is left: the RDMA CM unloads" wait_for modprobe -r nvme_rdma nvmet_rdma rdma_ucm
-	check "and rdma_caps with it" test ! -e /sys/module/rdma_caps
+	for module in nvme_rdma nvmet_rdma rdma_ucm rdma_cm rdma_caps; do
+		check "no id is left: $module unloads" wait_for rmmod $module
+	done
 fi
