@@ -42,7 +42,7 @@ build_from_source()
 	local source option
 
 	source=$(kernel_source "$series" "$version")
-	say "Building the $flavour kernel $version: once, in about ten minutes"
+	say "Building the $flavour kernel $version: once, in five to ten minutes"
 	make -s -C "$source" O="$PWD/build" tinyconfig >/dev/null
 	cat "${configs[@]}" >>build/.config
 	make -s -C build olddefconfig 2>/dev/null

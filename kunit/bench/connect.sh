@@ -4,22 +4,31 @@
 # shellcheck source=kunit/guest/lib.sh
 . "$TOP/kunit/guest/lib.sh"
 
-add_bench_rxe
+# Where the allocator puts a load's objects moves its figure by up to a tenth.
+LOADS=31
 
-# record NAME: the least cost so far, of the loaded RDMA CM, which it unloads.
-declare -A least
+# record NAME: the cost on the loaded RDMA CM, which it unloads.  Objects cost
+# more as their numbers rise, so each load has a new device and ib_cm.
 record()
 {
+	add_bench_rxe
 	measure connect_bench
-	[ "${least[$1]:-${count[connection]}}" -lt "${count[connection]}" ] || least[$1]=${count[connection]}
-	rmmod cm_link rdma_cm
+	echo "${count[connection]}" >>"/run/$1"
+	rdma link delete rxe0
+	ip link delete eth0
+	rmmod cm_link rdma_cm ib_cm
 }
 
-for _ in 1 2 3 4; do
+median()
+{
+	sort -n "/run/$1" | sed -n "$((LOADS / 2 + 1))p"
+}
+
+for ((load = 0; load < LOADS; load++)); do
 	modprobe_stock rdma_cm
 	record stock
 	modprobe rdma_cm
 	is_converted rdma_cm
 	record converted
 done
-ratio "connect and disconnect on rxe | stock RDMA CM" "${least[stock]}" "${least[converted]}" 0.99
+ratio "connect and disconnect on rxe | stock RDMA CM" "$(median stock)" "$(median converted)" 0.99

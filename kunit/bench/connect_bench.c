@@ -9,7 +9,7 @@
 
 #define ADDRESS		"192.0.2.1"
 #define PORT		20000
-#define CONNECTIONS	50
+#define CONNECTIONS	8
 
 static int connect_and_disconnect(void)
 {

@@ -119,6 +119,8 @@ static int protocol_on(const struct rdma_id_private *id_priv, const struct ib_de
 	enum rdma_network_type network = id_priv->id.route.addr.dev_addr.network;
 	bool gateway = network == RDMA_NETWORK_IPV4 || network == RDMA_NETWORK_IPV6;
 
+	if (!gateway && !wishes(id_priv)->protocol)
+		return (int)rdma_default_protocol(device, port) ?: -EOPNOTSUPP;
 	return rdma_route_protocol(device, port, wishes(id_priv)->protocol, gateway, NULL, NULL);
 }
 
