@@ -192,8 +192,10 @@ check_fails "without RC, IPoIB refuses connected mode" 'Invalid argument' \
 	put /sys/class/net/ib0/mode $'connected\n'
 check_match "segmentation is offloaded" 'tcp-segmentation-offload: on' "$(ethtool -k ib0)"
 check "data sent with LSO arrives intact" transfer /run/small 192.0.2.2
-check "in more packets than IPoIB sent" \
-	test "$(sim_counter sim0 ib tx)" -gt $((2 * $(</sys/class/net/ib0/statistics/tx_packets)))
+least=$((2 * 1024 * 1024 / $(</sys/class/net/ib0/mtu)))
+check "IPoIB sent fewer packets than its MTU allows, and the port cut them up" \
+	test "$(</sys/class/net/ib0/statistics/tx_packets)" -lt $least -a "$(sim_counter sim0 ib tx)" -gt $least
+check_match "IPoIB keeps to the stated limit" 'gso_max_size 8192 ' "$(ip -d link show ib0)"
 check_match "with no checksum wrong" 'TcpInCsumErrors +0 ' "$(far nstat -asz TcpInCsumErrors)"
 sim_remove sim1 sim0
 sim_opensm_stop

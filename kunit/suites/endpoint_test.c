@@ -2,6 +2,7 @@
 /* The wire form of endpoints, and matching. */
 
 #include <kunit/test.h>
+#include <linux/hex.h>
 #include <rdma/rdma_endpoint.h>
 
 #include "fixtures/datagram.h"
