@@ -6,13 +6,9 @@
 test-matrix: test-tools
 	@ALSO=stock scripts/run-tests.sh debug-7.3 stock-6.1
 
-test-peers: PEERS_BIN := build/stock-6.12/root/usr/local/bin
 test-peers:
 	@scripts/install-deps.sh $(GUEST_PACKAGES) peers
-	@scripts/build.sh stock-6.12
-	@install -d $(PEERS_BIN)
-	@$(CC) -O2 -Wall -Wextra -Werror -o $(PEERS_BIN)/rds-transfer kunit/guest/rds-transfer.c
-	@scripts/guest.sh -n -t 3600 kunit/guest/peers.sh
+	@scripts/guest.sh -t 3600 kunit/guest/peers.sh
 
 test-mutations: test-tools
 	@scripts/mutate.sh

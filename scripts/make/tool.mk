@@ -46,10 +46,10 @@ install-tool: tool
 uninstall-tool:
 	rm -f '$(TOOL_BIN)' '$(TOOL_MAN)' '$(TOOL_COMPLETION)'
 
-# The programs that the tool's scenarios and benchmarks run.
-TOOL_TESTERS := $(patsubst kunit/netlink/%.c,build/tool/%,$(wildcard kunit/netlink/*.c))
+# The programs that scenarios and benchmarks run.
+TOOL_TESTERS := $(patsubst kunit/programs/%.c,build/tool/%,$(wildcard kunit/programs/*.c))
 
-$(TOOL_TESTERS): build/tool/%: kunit/netlink/%.c $(wildcard include/uapi/rdma/*.h)
+$(TOOL_TESTERS): build/tool/%: kunit/programs/%.c $(wildcard include/uapi/rdma/*.h)
 	$(call link-tool,$<)
 
 build/tool/ynl:
@@ -61,7 +61,7 @@ guest-tool: build/tool/rdma-caps $(TOOL_TESTERS) | build/tool/ynl
 	install -C -D -t '$(DESTDIR)/usr/local/bin' $^
 
 lint-tool:
-	for file in $(TOOL_SOURCES) $(wildcard kunit/netlink/*.c); do \
+	for file in $(TOOL_SOURCES) $(wildcard kunit/programs/*.c); do \
 		$(CC) $(TOOL_FLAGS) -O2 -D_FORTIFY_SOURCE=2 -Werror -S -o /dev/null $$file && \
 		sparse $(TOOL_FLAGS) -Wsparse-error $$file || exit; \
 	done
