@@ -36,7 +36,7 @@ fail_each_load()
 	local file
 
 	file=$(modinfo -n "$1")
-	for ((faults = SEED % step; ; faults += step)); do
+	for ((faults = 0; ; faults += step)); do
 		put $FAILSLAB/times 1
 		if bash -c 'echo "$0" >/proc/self/fail-nth && exec insmod "$1"' $((faults + 1)) "$file" \
 			2>/run/error; then
@@ -63,17 +63,17 @@ aim_faults ib_core 32
 put $FAILSLAB/require-start 0xffffffffa0000000
 put $FAILSLAB/require-end 0xffffffffff000000
 check "each allocation of loading rdma_caps" fail_each_load rdma_caps record_or_complaint rxe0 roce-v2
-echo "# $faults allocations"
+echo "# at most $faults allocations"
 
 sim_add sim0 roce,gids=4
 put "$SIM/sim0/enable" 0
 aim_faults rdma_caps 32
 check "each allocation of adding a device" fail_each "$SIM/sim0/enable" 1 verify_add
-echo "# $faults allocations"
+echo "# at most $faults allocations"
 
 # These run under rdma_needs_register_client().
 modprobe -a ib_cm iw_cm
 check "each allocation of starting the converted RDMA CM" fail_each_load rdma_cm is_converted rdma_cm
-echo "# $faults allocations"
+echo "# at most $faults allocations"
 check "each allocation of starting the converted IPoIB" fail_each_load ib_ipoib is_converted ib_ipoib
-echo "# $faults allocations"
+echo "# at most $faults allocations"

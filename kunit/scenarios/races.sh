@@ -126,3 +126,6 @@ touch /run/stop
 echo "# look-ups in process, softirq and hard-irq context, routes, connections: ${tallies[*]}"
 check_match "every kind of reader took part" '^([1-9][0-9]* ?){5}$' "${tallies[*]}"
 check "sysfs never showed a wrong record" test ! -e /run/wrong
+if [ -e /sys/kernel/debug/kcsan ]; then
+	check_match "KCSAN was watching" 'enabled: 1.*setup_watchpoints: [1-9]' "$(</sys/kernel/debug/kcsan)"
+fi
