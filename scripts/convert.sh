@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # convert.sh KDIR [SOURCE.deb]: convert the IPoIB and RDMA CM sources of exactly
-# that kernel, in the cache, and print their directory.
+# that kernel, in the cache, and print their directory.  KDIR may be a source tree.
 #
 # A kernel built from source has them.  For one of Debian's, they come from the
 # linux-source package of the same version: through apt, or as SOURCE.deb.
@@ -79,7 +79,8 @@ convert()
 	check_nothing_left
 }
 
-[ -e "${1-}/include/generated/utsrelease.h" ] || die "'${1-}' is not a kernel's build directory"
+[ -e "${1-}/include/generated/utsrelease.h" ] || [ -e "${1-}/drivers/infiniband/core/cma.c" ] ||
+	die "'${1-}' is not a kernel's build directory or source tree"
 kdir=$(realpath "$1")
 package=${2:+$(realpath "$2")}
 source=$(find_source)

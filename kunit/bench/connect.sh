@@ -3,6 +3,8 @@
 
 # shellcheck source=kunit/guest/lib.sh
 . "$TOP/kunit/guest/lib.sh"
+# shellcheck source=kunit/guest/bench.sh
+. "$TOP/kunit/guest/bench.sh"
 
 # Where the allocator puts a load's objects moves its figure by up to a tenth.
 LOADS=31

@@ -3,6 +3,8 @@
 
 # shellcheck source=kunit/guest/lib.sh
 . "$TOP/kunit/guest/lib.sh"
+# shellcheck source=kunit/guest/bench.sh
+. "$TOP/kunit/guest/bench.sh"
 
 # Flat: ten times as many cost at most a quarter more for each port.
 for many in devices ports; do

@@ -4,6 +4,10 @@
 
 # shellcheck source=kunit/guest/lib.sh
 . "$TOP/kunit/guest/lib.sh"
+# shellcheck source=kunit/guest/bench.sh
+. "$TOP/kunit/guest/bench.sh"
+# shellcheck source=kunit/guest/nvme.sh
+. "$TOP/kunit/guest/nvme.sh"
 # shellcheck source=kunit/guest/sim.sh
 . "$TOP/kunit/guest/sim.sh"
 

@@ -124,6 +124,16 @@ add_soft_device()
 	rdma link add "$2" type "$1" netdev "$3"
 }
 
+# add_bench_rxe: rxe0 at 192.0.2.1.  On a netdev without a speed, each query of
+# the port would log a warning, which is not what mainline costs.
+add_bench_rxe()
+{
+	ip link add eth0 up type veth peer name peer0
+	ip link set peer0 up
+	ip address add 192.0.2.1/24 dev eth0
+	add_soft_device rxe rxe0 eth0
+}
+
 # rping_works ADDRESS: a user-space connection moves and verifies data.
 rping_works()
 {
@@ -141,77 +151,6 @@ rping_works()
 is_listening()
 {
 	[[ $(rdma resource show cm_id) =~ LISTEN[^$'\n']*:$1\  ]]
-}
-
-NVMET=/sys/kernel/config/nvmet
-
-# The newest target port's directory is named after its service.
-nvme_service()
-{
-	local ports=("$NVMET"/ports/4*)
-
-	[ -e "${ports[0]}" ] && echo "${ports[-1]##*/}"
-}
-
-# nvme_serve ADDRESS: export a RAM disk through the stock NVMe-oF target.
-nvme_serve()
-{
-	local subsystem=$NVMET/subsystems/disk family=ipv4 service port
-
-	[[ $1 != *:* ]] || family=ipv6
-	if [ ! -d $subsystem ]; then
-		modprobe brd rd_nr=1 rd_size=8192 &&
-		modprobe -a nvmet-rdma nvme-rdma &&
-		mkdir $subsystem $subsystem/namespaces/1 &&
-		put $subsystem/attr_allow_any_host 1 &&
-		put $subsystem/namespaces/1/device_path /dev/ram0 &&
-		put $subsystem/namespaces/1/enable 1 || return
-	fi
-
-	service=$(($(nvme_service || echo 4419) + 1))
-	port=$NVMET/ports/$service
-	mkdir $port &&
-	put $port/addr_trtype rdma &&
-	put $port/addr_adrfam $family &&
-	put $port/addr_traddr "$1" &&
-	put $port/addr_trsvcid $service &&
-	ln -s $subsystem $port/subsystems/disk
-}
-
-# nvmet_rdma closes a port under a lock that it also takes in a CM handler, when a
-# command overtakes the end of a handshake.  lockdep objects, so there ports stay open.
-nvme_unserve()
-{
-	[ ! -e /proc/lockdep ] || return 0
-	rm $NVMET/ports/*/subsystems/disk &&
-	rmdir $NVMET/ports/* $NVMET/subsystems/disk/namespaces/1 $NVMET/subsystems/disk
-}
-
-# nvme_connect ADDRESS [SOURCE]: the disk becomes /dev/nvme0n1.
-nvme_connect()
-{
-	local options=nr_io_queues=1,queue_size=16,keep_alive_tmo=120
-
-	options+=,traddr=$1,trsvcid=$(nvme_service)${2:+,host_traddr=$2}
-	put /dev/nvme-fabrics "transport=rdma,nqn=disk,$options" &&
-	wait_for dd if=/dev/nvme0n1 of=/dev/null bs=4k count=1 iflag=direct
-}
-
-nvme_disconnect()
-{
-	put /sys/class/nvme/nvme0/delete_controller 1 &&
-	wait_for test ! -e /sys/class/nvme/nvme0
-}
-
-# nvme_round_trip ADDRESS [SOURCE]: write 1 MiB; it reads back, and is on the target's disk.
-nvme_round_trip()
-{
-	nvme_serve "$1" && nvme_connect "$@" &&
-	head -c 1M /dev/urandom >/run/written &&
-	dd if=/run/written of=/dev/nvme0n1 bs=256k oflag=direct status=none &&
-	dd if=/dev/nvme0n1 bs=256k count=4 iflag=direct status=none | cmp - /run/written &&
-	dd if=/dev/ram0 bs=256k count=4 iflag=direct status=none | cmp - /run/written &&
-	nvme_disconnect && nvme_unserve
 }
 
 # run_kunit MODULE [PARAMETER]...: one check for each case of the module's suites.
@@ -241,42 +180,4 @@ run_kunit()
 	done <<<"$results"
 	[ $cases != 0 ] || fail "$1" "no case ran: $results"
 	rmmod "$1"
-}
-
-# ratio TITLE MAINLINE OURS [TARGET]: a row of "make bench", from two counts.
-# TARGET is the least MAINLINE / OURS that will do; "-" for MAINLINE if it has no way.
-ratio()
-{
-	awk -v title="$1" -v mainline="$2" -v ours="$3" -v target="${4-}" 'BEGIN {
-		ratio = mainline == "-" ? "-" : sprintf("%.3f", mainline / ours)
-		missed = target != "" && mainline / ours < target
-		printf "%-58s %11s %11s %9s %6s%s\n", title, mainline, ours, ratio, target,
-		       missed ? "  MISSED" : ""
-		exit missed
-	}' || failures=$((failures + 1))
-}
-
-# measure MODULE [PARAMETER]...: run a benchmark module; $count has its figures by name.
-declare -gA count
-measure()
-{
-	local name value
-
-	dmesg -C
-	modprobe "$@"
-	rmmod "$1"
-	while read -r name value; do
-		# shellcheck disable=SC2034 # for the caller
-		count[$name]=$value
-	done < <(dmesg -t | sed -n 's/^bench: //p')
-}
-
-# add_bench_rxe: rxe0 at 192.0.2.1.  On a netdev without a speed, each query of
-# the port would log a warning, which is not what mainline costs.
-add_bench_rxe()
-{
-	ip link add eth0 up type veth peer name peer0
-	ip link set peer0 up
-	ip address add 192.0.2.1/24 dev eth0
-	add_soft_device rxe rxe0 eth0
 }

@@ -54,6 +54,7 @@ check_configfs()
 	refuses a/lso 4095 'Invalid argument'
 	refuses a/1/cable sim0 'No such device'
 	reads_as a/2/personality $'RoCE v2\r\n' roce-v2
+	reads_as a/3/personality IBoE roce-v1
 	reads_as a/3/personality OPAv2 opa-v2
 	reads_as a/lso $'ON\n' on
 

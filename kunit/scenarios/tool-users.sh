@@ -6,6 +6,8 @@
 
 # shellcheck source=kunit/guest/lib.sh
 . "$TOP/kunit/guest/lib.sh"
+# shellcheck source=kunit/guest/nvme.sh
+. "$TOP/kunit/guest/nvme.sh"
 # shellcheck source=kunit/guest/sim.sh
 . "$TOP/kunit/guest/sim.sh"
 # shellcheck source=kunit/guest/tool.sh

@@ -36,16 +36,6 @@ add_module()
 	add_line drivers/infiniband/Kconfig "source \"$dir/Kconfig\"" '/^source .*ipoib/'
 }
 
-# convert.sh looks for a build directory's source.
-convert()
-(
-	kdir=$(mktemp -d)
-	trap 'rm -rf "$kdir"' EXIT
-	install -D /dev/null "$kdir/include/generated/utsrelease.h"
-	ln -s "$tree" "$kdir/source"
-	"$top/scripts/convert.sh" "$kdir"
-)
-
 add_converted()
 {
 	local ulp=$top/drivers/infiniband/ulp glue
@@ -72,7 +62,7 @@ fi
 tree=$(realpath "$1")
 [ ! -e "$tree/drivers/infiniband/core/cma_caps.h" ] ||
 	die "$tree is converted already: start from a clean tree"
-[ -z "$converted" ] || converted=$(convert)
+[ -z "$converted" ] || converted=$("$top/scripts/convert.sh" "$tree")
 
 put include/rdma "$top"/include/rdma/*.h
 put include/uapi/rdma "$top"/include/uapi/rdma/*.h

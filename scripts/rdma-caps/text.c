@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Strings and messages. A device's name may hold any byte, and must stay text. */
 
+#include <ctype.h>
 #include <locale.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -48,6 +49,26 @@ char *join(char *list, const char *separator, const char *item)
 	list = allocated(realloc(list, len + strlen(separator) + strlen(item) + 1));
 	stpcpy(stpcpy(list + len, separator), item);
 	return list;
+}
+
+static const char *skip_joiners(const char *text)
+{
+	while (*text && (isspace((unsigned char)*text) || strchr("-_/", *text)))
+		text++;
+	return text;
+}
+
+/* Neither letter case nor what joins the words matters. @name may end in a comma. */
+bool same_name(const char *typed, const char *name)
+{
+	for (;; typed++, name++) {
+		typed = skip_joiners(typed);
+		name = skip_joiners(name);
+		if (!*name || *name == ',')
+			return !*typed;
+		if (tolower((unsigned char)*typed) != tolower((unsigned char)*name))
+			return false;
+	}
 }
 
 /* The length of the UTF-8 character at @text, or 0. A container may have no locale to ask. */

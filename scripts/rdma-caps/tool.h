@@ -36,6 +36,7 @@ __noreturn void bad_usage(void);
 void *allocated(void *memory);
 char *format(const char *fmt, ...) __printf(1, 2);
 char *join(char *list, const char *separator, const char *item);
+bool same_name(const char *typed, const char *name);
 char *escape_for_terminal(const char *text, size_t *width);
 char *escape_for_json(const char *text);
 void note(const char *fmt, ...) __printf(1, 2);
@@ -125,7 +126,6 @@ struct ulp {
 
 extern const struct ulp ulps[];
 
-bool same_name(const char *typed, const char *name);
 const struct ulp *find_ulp(const char *typed);
 
 #endif /* RDMA_CAPS_TOOL_H */

@@ -4,7 +4,6 @@
  * limits that they insist on. A ULP that registers its needs overrides its row.
  */
 
-#include <ctype.h>
 #include <string.h>
 
 #include "tool.h"
@@ -43,26 +42,6 @@ const struct ulp ulps[] = {
 	{ "9p", "9pnet_rdma", NULL, RC, ANY_CM, .send_sge = 4, .recv_sge = 4 },
 	{}
 };
-
-static const char *skip_joiners(const char *text)
-{
-	while (*text && (isspace((unsigned char)*text) || strchr("-_/", *text)))
-		text++;
-	return text;
-}
-
-/* Neither letter case nor what joins the words matters. @name may end in a comma. */
-bool same_name(const char *typed, const char *name)
-{
-	for (;; typed++, name++) {
-		typed = skip_joiners(typed);
-		name = skip_joiners(name);
-		if (!*name || *name == ',')
-			return !*typed;
-		if (tolower((unsigned char)*typed) != tolower((unsigned char)*name))
-			return false;
-	}
-}
 
 const struct ulp *find_ulp(const char *typed)
 {

@@ -59,7 +59,7 @@ void rdma_caps_ask_provider(struct ib_device *device, u32 port, struct rdma_caps
 int rdma_caps_print(char *buf, size_t size, int len, u64 caps, const char *separator);
 int rdma_protocols_print(char *buf, size_t size, int len, u32 protocols, const char *separator);
 
-/* protocol.c */
+/* choice.c */
 enum rdma_protocol rdma_caps_first_default(struct rdma_caps caps);
 u32 rdma_caps_choices(struct rdma_caps caps);
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What the netlink commands share: finding ports, replying, and resuming a dump. */
+/* Netlink: running a command on the ports that a request selects, once or as a dump. */
 
 #include <net/sock.h>
 
@@ -16,20 +16,14 @@ struct caps_cursor {
 	bool started;
 };
 
-/* Not dev_name(), which a rename frees. The driver core spells a slash as sysfs must. */
-static void copy_name(char name[IB_DEVICE_NAME_MAX], const struct ib_device *device)
-{
-	strscpy(name, device->name, IB_DEVICE_NAME_MAX);
-	strreplace(name, '/', '!');
-}
-
 static bool has_name(const struct ib_device *device, const char *wanted)
 {
-	char name[IB_DEVICE_NAME_MAX];
+	/* A rename takes no lock that a client can. */
+	char first = READ_ONCE(device->name[0]), name[IB_DEVICE_NAME_MAX];
 
-	if (*device->name != *wanted && *device->name != '/')
+	if (first != *wanted && first != '/')
 		return false;
-	copy_name(name, device);
+	rdma_caps_nl_copy_name(name, device);
 	return !strcmp(name, wanted);
 }
 
@@ -243,67 +237,4 @@ int rdma_caps_nl_dump_ports(struct sk_buff *skb, struct netlink_callback *cb,
 		ib_device_put(device);
 	}
 	return err == -EMSGSIZE && skb->len ? skb->len : err;
-}
-
-/* The protocol that attribute @type names, RDMA_PROTO_UNSPEC if it is absent, or -ENOENT. */
-int rdma_caps_nl_get_protocol(const struct caps_request *request, int type)
-{
-	const struct nlattr *name = request->attrs[type];
-	int protocol;
-
-	if (!name)
-		return RDMA_PROTO_UNSPEC;
-	protocol = rdma_protocol_parse(nla_data(name), strlen(nla_data(name)));
-	if (protocol < 0) {
-		NL_SET_ERR_MSG_ATTR(request->extack, name, "no such protocol");
-		return -ENOENT;
-	}
-	return protocol;
-}
-
-int rdma_caps_nl_put_port(struct sk_buff *skb, const struct ib_device *device, u32 port)
-{
-	char name[IB_DEVICE_NAME_MAX];
-
-	copy_name(name, device);
-	return nla_put_string(skb, RDMA_CAPS_A_DEVICE, name) ?:
-	       nla_put_u32(skb, RDMA_CAPS_A_PORT, port);
-}
-
-int rdma_caps_nl_put_protocols(struct sk_buff *skb, u32 protocols)
-{
-	int err = 0;
-
-	for (; protocols && !err; protocols &= protocols - 1)
-		err = nla_put_string(skb, RDMA_CAPS_A_PROTOCOLS,
-				     rdma_protocol_name(__ffs(protocols)));
-	return err;
-}
-
-int rdma_caps_nl_put_caps(struct sk_buff *skb, int type, u64 caps)
-{
-	int err = 0;
-
-	for (caps &= RDMA_CAPS_ALL; caps && !err; caps &= caps - 1)
-		err = nla_put_string(skb, type, rdma_cap_name(caps & -caps));
-	return err;
-}
-
-/* Room for a string that is too long for the stack, or NULL. */
-char *rdma_caps_nl_text_start(struct sk_buff *skb, int type, size_t size)
-{
-	struct nlattr *attr = nla_reserve(skb, type, size);
-
-	return attr ? nla_data(attr) : NULL;
-}
-
-/* Give back the room that @text has not used. */
-void rdma_caps_nl_text_end(struct sk_buff *skb, const char *text)
-{
-	struct nlattr *attr = (struct nlattr *)(text - NLA_HDRLEN);
-	int len = strlen(text) + 1;
-
-	attr->nla_len = nla_attr_size(len);
-	memset(nla_data(attr) + len, 0, nla_padlen(len));
-	nlmsg_trim(skb, text + NLA_ALIGN(len));
 }

@@ -67,8 +67,9 @@ enum rdma_route_cause rdma_route_search(const struct rdma_route_query *query,
 					const struct caps_flow *flow, enum rdma_route_cause cause,
 					struct rdma_route_result *route);
 
-/* route.c */
+/* route_cause.c */
 int rdma_route_errno(enum rdma_route_cause cause);
+int rdma_route_conclude(struct rdma_route_result *route, enum rdma_route_cause cause);
 
 static inline const struct in6_addr *gid_address(const union ib_gid *gid)
 {

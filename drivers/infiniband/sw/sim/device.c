@@ -88,7 +88,7 @@ static const struct ib_device_ops sim_dev_ops = {
 
 static const struct ib_device_ops *const sim_ops[] = {
 	&sim_dev_ops, &sim_port_ops, &sim_roce_ops, &sim_sma_ops, &sim_counter_ops,
-	&sim_ah_ops, &sim_cq_ops, &sim_mr_ops, &sim_qp_ops, &sim_wr_ops, &sim_mcast_ops,
+	&sim_ah_ops, &sim_cq_ops, &sim_mr_ops, &sim_qp_ops, &sim_post_ops, &sim_mcast_ops,
 };
 
 static void sim_dev_free(struct sim_dev *dev)

@@ -5,10 +5,6 @@
 
 #include "sim.h"
 
-static char *pair;
-module_param(pair, charp, 0444);
-MODULE_PARM_DESC(pair, "Make sim0 cabled to sim1: ib, opa, opa-v2, roce-v1, roce-v2 or roce");
-
 struct workqueue_struct *sim_wq;
 
 static int __init sim_init(void)
@@ -23,11 +19,17 @@ static int __init sim_init(void)
 	if (err)
 		goto err_wq;
 
-	err = sim_configfs_init(pair);
+	err = sim_configfs_init();
 	if (err)
 		goto err_notifier;
+
+	err = sim_pair_init();
+	if (err)
+		goto err_configfs;
 	return 0;
 
+err_configfs:
+	sim_configfs_exit();
 err_notifier:
 	unregister_netdevice_notifier(&sim_roce_notifier);
 err_wq:
@@ -37,6 +39,7 @@ err_wq:
 
 static void __exit sim_exit(void)
 {
+	sim_pair_exit();
 	sim_configfs_exit();
 	unregister_netdevice_notifier(&sim_roce_notifier);
 	destroy_workqueue(sim_wq);

@@ -32,10 +32,12 @@ static bool sim_spells(const char *text, const char *name)
 
 const struct sim_personality *sim_personality_parse(const char *text)
 {
-	int i;
+	int i, protocol = rdma_protocol_parse(text, strlen(text));
+	/* So that a protocol's other names, such as "InfiniBand", do too. */
+	const char *name = protocol < 0 ? text : rdma_protocol_name(protocol);
 
 	for (i = 0; i < ARRAY_SIZE(sim_personalities); i++)
-		if (sim_spells(text, sim_personalities[i].name))
+		if (sim_spells(name, sim_personalities[i].name))
 			return &sim_personalities[i];
 
 	pr_err("no personality \"%*pE\": use ib, opa, opa-v2, roce-v1, roce-v2, roce or raw-eth\n",

@@ -197,8 +197,12 @@ static inline __be64 sim_port_guid(const struct sim_port *port)
 extern struct workqueue_struct *sim_wq;
 
 /* configfs.c */
-int sim_configfs_init(const char *pair);
+int sim_configfs_init(void);
 void sim_configfs_exit(void);
+
+/* pair.c */
+int sim_pair_init(void);
+void sim_pair_exit(void);
 
 /* personality.c */
 const struct sim_personality *sim_personality_parse(const char *text);

@@ -35,6 +35,7 @@ struct sim_send_wqe {
 	u64 wr_id;
 	u64 length;
 	enum ib_wr_opcode opcode;
+	enum ib_wc_opcode completion;
 	int flags;
 	__be32 imm_data;
 	u32 invalidate_rkey;
@@ -162,8 +163,10 @@ struct sim_qp *sim_qp_find(struct sim_port *port, u32 qpn);
 void sim_qp_set_state(struct sim_qp *qp, enum ib_qp_state state);
 void sim_qp_event(struct sim_qp *qp, enum ib_event_type type);
 
+/* post.c */
+extern const struct ib_device_ops sim_post_ops;
+
 /* wr.c */
-extern const struct ib_device_ops sim_wr_ops;
 void sim_wr_work(struct work_struct *work);
 enum ib_wc_status sim_recv_check(struct sim_qp *qp, const struct sim_recv_wqe *wqe, u32 length);
 void sim_recv_complete(struct sim_qp *qp, const struct sim_send_wqe *send, struct ib_wc *wc);

@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Making and cabling devices: see Documentation/ABI/testing/configfs-rdma_sim.
+ * The subsystem's su_mutex guards everything here.
+ */
+#ifndef SIM_CONFIGFS_H
+#define SIM_CONFIGFS_H
+
+#include <linux/configfs.h>
+
+#include "sim.h"
+
+/* @dev exists, and @node is hashed, while the device is enabled. */
+struct sim_dev_item {
+	struct config_group group;
+	struct sim_dev_config config;
+	struct sim_dev *dev;
+	struct hlist_node node;
+};
+
+struct sim_port_item {
+	struct config_group group;
+	struct sim_dev_item *owner;
+	u32 num;
+	struct sim_port_config config;
+};
+
+static inline struct sim_dev_item *to_dev_item(struct config_item *item)
+{
+	return container_of(to_config_group(item), struct sim_dev_item, group);
+}
+
+static inline struct sim_port_item *to_port_item(struct config_item *item)
+{
+	return container_of(to_config_group(item), struct sim_port_item, group);
+}
+
+static inline const char *sim_name(struct sim_dev_item *item)
+{
+	return config_item_name(&item->group.cg_item);
+}
+
+/* Make a file of sim_get_NAME() and sim_set_NAME(), which run under su_mutex. */
+#define SIM_ATTR(name)									\
+static ssize_t sim_##name##_show(struct config_item *item, char *page)			\
+{											\
+	return sim_show(item, page, sim_get_##name);					\
+}											\
+static ssize_t sim_##name##_store(struct config_item *item, const char *page, size_t n)	\
+{											\
+	return sim_store(item, page, n, sim_set_##name);				\
+}											\
+CONFIGFS_ATTR(sim_, name)
+
+/* configfs.c */
+extern struct configfs_subsystem sim_subsys;
+
+ssize_t sim_show(struct config_item *item, char *page,
+		 int (*get)(struct config_item *item, char *page));
+ssize_t sim_store(struct config_item *item, const char *page, size_t count,
+		  int (*set)(struct config_item *item, char *text));
+int sim_parse_number(const char *text, const char *what, u32 least, u32 most, u32 *out);
+struct config_group *sim_make_dev(struct config_group *parent, const char *name);
+void sim_drop_dev(struct config_group *parent, struct config_item *item);
+struct sim_dev *sim_find_enabled(const char *name);
+int sim_enable(struct sim_dev_item *item);
+int sim_check_disabled(struct sim_dev_item *item);
+
+/* configfs_port.c */
+struct config_group *sim_make_port(struct config_group *parent, const char *name);
+int sim_plug(struct sim_port *port, char *text);
+
+#endif /* SIM_CONFIGFS_H */
