@@ -2,11 +2,8 @@
 #ifndef RDMA_WC_H
 #define RDMA_WC_H
 
-#include <linux/hash.h>
-#include <net/ip.h>
 #include <net/ipv6.h>
-#include <rdma/opa_addr.h>
-#include <rdma/rdma_caps.h>
+#include <rdma/rdma_wc_layout.h>
 
 /**
  * DOC: Completions
@@ -112,24 +109,34 @@ struct rdma_wc_addr {
  *	is only a LID
  * @src_qp: the sender's QP
  * @flow_label: from the GRH or IPv6 header, else 0
- * @vlan_id: the VLAN, or RDMA_WC_NO_VLAN if none is reported. Declare
- *	RDMA_WC_VLAN too, to be refused by a driver that never reports one.
+ * @link: the next three, which lie as in &struct ib_wc, so that one move copies them
  * @pkey_index: the P_Key's index on QP1, else 0
- * @traffic_class: from the GRH or IP header, else 0
  * @sl: the service level on InfiniBand and OPA, else 0
  * @path_bits: which of the port's LIDs it was sent to, else 0
+ * @vlan_id: the VLAN, or RDMA_WC_NO_VLAN if none is reported. Declare
+ *	RDMA_WC_VLAN too, to be refused by a driver that never reports one.
+ * @traffic_class: from the GRH or IP header, else 0
  */
 struct rdma_ud_path {
 	struct rdma_wc_addr src;
 	union ib_gid dgid;
 	u32 src_qp;
 	u32 flow_label;
+	union {
+		u32 link;
+		struct {
+			u16 pkey_index;
+			u8 sl;
+			u8 path_bits;
+		};
+	};
 	u16 vlan_id;
-	u16 pkey_index;
 	u8 traffic_class;
-	u8 sl;
-	u8 path_bits;
 };
+
+static_assert(offsetof(struct ib_wc, pkey_index) % sizeof(u32) == 0 &&
+	      offsetof(struct ib_wc, sl) == offsetofend(struct ib_wc, pkey_index) &&
+	      offsetof(struct ib_wc, dlid_path_bits) == offsetofend(struct ib_wc, sl));
 
 /**
  * struct rdma_wc_refusal - why a declaration was refused
@@ -140,147 +147,6 @@ struct rdma_wc_refusal {
 	u32 fields;
 	const char *cause;
 };
-
-#define RDMA_WC_IPV4_HASH_BITS	8
-#define RDMA_WC_MAX_PREFIXES	8
-
-/*
- * The rest of this file down to rdma_wc_reader_init() is private. It is here so
- * that a reader can be embedded, and the calls that use it inlined.
- *
- * A summary of the addresses that a RoCE v2 port has had. It only grows, since a
- * packet can wait in a CQ for longer than its address lives. Writers hold
- * wc_own_mutex, inside ib_core's GID table lock; readers take no lock.
- */
-struct rdma_wc_own {
-	struct ib_event_handler handler;
-	u32 port;
-	/* IPv6 /64 prefixes that look like bytes 4-11 of an IPv4 header. */
-	u32 prefix_count;
-	__be64 prefixes[RDMA_WC_MAX_PREFIXES];
-	DECLARE_BITMAP(ipv4_hashes, 1 << RDMA_WC_IPV4_HASH_BITS);
-};
-
-/*
- * Immutable after rdma_wc_reader_init(), except for @own. @fields has those
- * declared under each protocol that the port receives, and under
- * RDMA_PROTO_UNSPEC, so one test checks the declaration and picks the fabric.
- */
-struct rdma_wc_reader {
-	u16 fields[RDMA_PROTO_ROCE_V2 + 1];
-	u16 pkey_index_mask;
-	int type_flag;		/* IB_WC_WITH_NETWORK_HDR_TYPE, if it can be believed */
-	struct rdma_wc_own own;
-};
-
-/* What a header holds: RoCE first, and those without GIDs last. */
-enum {
-	__RDMA_WC_IPV4,
-	__RDMA_WC_IPV6,
-	__RDMA_WC_ROCE_V1,
-	__RDMA_WC_IB_GRH,
-	__RDMA_WC_OPA_GRH,
-	__RDMA_WC_IB_NOTHING,
-	__RDMA_WC_OPA_NOTHING,
-	__RDMA_WC_OPA_LID,	/* a GRH that the driver made up, to carry a wide LID */
-};
-
-#define __RDMA_WC_IPV4_START	0x45	/* version 4, no options */
-#define __RDMA_WC_NEXT_IS_BTH	0x1b
-
-int __rdma_wc_settle(const struct rdma_wc_own *own, const union rdma_network_hdr *hdr, int rival);
-
-static __always_inline int __rdma_wc_usable(const struct ib_wc *wc)
-{
-	/* mlx5's QP1 completes under a private QP type, so test for what it is not. */
-	const int connected = IB_QPT_RC & IB_QPT_UC & IB_QPT_XRC_TGT;
-
-	if (unlikely(wc->status != IB_WC_SUCCESS || wc->opcode != IB_WC_RECV))
-		return wc->status != IB_WC_SUCCESS ? -EIO : -ENOMSG;
-	/* On a shared CQ. rxe sets IB_WC_GRH on these, though they have no header. */
-	return unlikely(wc->qp->qp_type & connected) ? -ENOMSG : 0;
-}
-
-static __always_inline int __rdma_wc_check(const struct rdma_wc_reader *reader,
-					   const struct ib_wc *wc, u16 field)
-{
-	return likely(reader->fields[RDMA_PROTO_UNSPEC] & field) ? __rdma_wc_usable(wc) : -EINVAL;
-}
-
-static __always_inline u32 __rdma_wc_ipv4_hash(__be32 address)
-{
-	return hash_32((__force u32)address, RDMA_WC_IPV4_HASH_BITS);
-}
-
-/* The usual outcome of __rdma_wc_settle(): only the IPv4 reading is addressed to the port. */
-static __always_inline bool __rdma_wc_plainly_ipv4(const struct rdma_wc_own *own,
-						   const union rdma_network_hdr *hdr)
-{
-	return !(hdr->roce4grh.frag_off & ~htons(IP_DF)) && hdr->ibgrh.dgid.raw[0] != 0xff &&
-	       !READ_ONCE(own->prefix_count) &&
-	       test_bit(__rdma_wc_ipv4_hash(hdr->roce4grh.daddr), own->ipv4_hashes);
-}
-
-/* An IPv4 header leaves the first 20 bytes as they were, often half an IPv6 header. */
-static __always_inline int __rdma_wc_parse(const struct rdma_wc_reader *reader,
-					   const union rdma_network_hdr *hdr)
-{
-	const u8 *ipv4 = (const u8 *)&hdr->roce4grh;
-	int rival = -EBADMSG;
-
-	if ((u8)(hdr->reserved[0] - 0x60) <= 0xf) {
-		if (hdr->ibgrh.next_hdr == IPPROTO_UDP)
-			rival = __RDMA_WC_IPV6;
-		else if (hdr->ibgrh.next_hdr == __RDMA_WC_NEXT_IS_BTH &&
-			 reader->fields[RDMA_PROTO_ROCE_V1])
-			rival = __RDMA_WC_ROCE_V1;
-	}
-
-	if (*ipv4 != __RDMA_WC_IPV4_START || hdr->roce4grh.protocol != IPPROTO_UDP)
-		return rival;
-	if (rival < 0 || likely(__rdma_wc_plainly_ipv4(&reader->own, hdr)))
-		return __RDMA_WC_IPV4;
-	return __rdma_wc_settle(&reader->own, hdr, rival);
-}
-
-/* RoCE always has a header, though bnxt_re sets IB_WC_GRH on QP1 alone. */
-static __always_inline int __rdma_wc_roce_layout(const struct rdma_wc_reader *reader,
-						 const struct ib_wc *wc,
-						 const union rdma_network_hdr *hdr)
-{
-	/* bnxt_re can also report a type that does not exist. */
-	if (wc->wc_flags & reader->type_flag) {
-		if (wc->network_hdr_type == RDMA_NETWORK_IPV4)
-			return __RDMA_WC_IPV4;
-		if (wc->network_hdr_type == RDMA_NETWORK_IPV6)
-			return __RDMA_WC_IPV6;
-		if (likely(wc->network_hdr_type == RDMA_NETWORK_ROCE_V1))
-			return __RDMA_WC_ROCE_V1;
-	}
-	return __rdma_wc_parse(reader, hdr);
-}
-
-static __always_inline int __rdma_wc_opa_layout(const struct ib_wc *wc,
-						const union rdma_network_hdr *hdr)
-{
-	if (!(wc->wc_flags & IB_WC_GRH))
-		return __RDMA_WC_OPA_NOTHING;
-	return ib_is_opa_gid(&hdr->ibgrh.sgid) ? __RDMA_WC_OPA_LID : __RDMA_WC_OPA_GRH;
-}
-
-static __always_inline int __rdma_wc_layout(const struct rdma_wc_reader *reader,
-					    const struct ib_wc *wc,
-					    const union rdma_network_hdr *hdr, u16 field)
-{
-	if (reader->fields[RDMA_PROTO_ROCE_V2] & field)
-		return __rdma_wc_usable(wc) ?: __rdma_wc_roce_layout(reader, wc, hdr);
-	if (reader->fields[RDMA_PROTO_IB] & field)
-		return __rdma_wc_usable(wc) ?:
-		       wc->wc_flags & IB_WC_GRH ? __RDMA_WC_IB_GRH : __RDMA_WC_IB_NOTHING;
-	if (reader->fields[RDMA_PROTO_OPA] & field)
-		return __rdma_wc_usable(wc) ?: __rdma_wc_opa_layout(wc, hdr);
-	return __rdma_wc_check(reader, wc, field) ?: __RDMA_WC_ROCE_V1;
-}
 
 static __always_inline void __rdma_wc_set(struct rdma_wc_addr *addr, u16 type, u16 protocol,
 					  u32 lid, union ib_gid gid)
@@ -413,17 +279,9 @@ static __always_inline int rdma_wc_path(const struct rdma_wc_reader *reader,
 		path->flow_label = flow & IB_GRH_FLOWLABEL_MASK;
 	}
 
-	if (layout <= __RDMA_WC_ROCE_V1) {
-		path->vlan_id = __rdma_wc_vlan(wc);
-		path->sl = 0;
-		path->path_bits = 0;
-	} else {
-		path->vlan_id = RDMA_WC_NO_VLAN;
-		path->sl = wc->sl;
-		path->path_bits = wc->dlid_path_bits;
-	}
+	path->vlan_id = layout <= __RDMA_WC_ROCE_V1 ? __rdma_wc_vlan(wc) : RDMA_WC_NO_VLAN;
 	path->src_qp = wc->src_qp;
-	path->pkey_index = wc->pkey_index & reader->pkey_index_mask;
+	path->link = *(const u32 *)&wc->pkey_index & reader->link_mask;
 	return 0;
 }
 

@@ -172,7 +172,7 @@ static void a_device_that_returns_keeps_its_place(struct kunit *test)
 
 	add_again(test, first, first->index);
 	cdev = ib_get_client_data(first, &rdma_caps_client);
-	KUNIT_EXPECT_PTR_EQ(test, list_next_entry(cdev, list)->device, second);
+	KUNIT_EXPECT_PTR_EQ(test, list_next_entry(&cdev->ports[2], list)->owner->device, second);
 }
 
 static void the_driver_is_never_called(struct kunit *test)

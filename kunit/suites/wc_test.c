@@ -298,7 +298,7 @@ static void expect_path(struct kunit *test, const struct rdma_wc_reader *reader,
 	memset(&path, 0x5a, sizeof(path));
 	KUNIT_ASSERT_EQ(test, rdma_wc_path(reader, &d->wc, &d->hdr, &path), 0);
 	KUNIT_EXPECT_MEMEQ(test, &path.dgid, &wanted->dgid,
-			   offsetofend(typeof(path), path_bits) - offsetof(typeof(path), dgid));
+			   offsetofend(typeof(path), traffic_class) - offsetof(typeof(path), dgid));
 }
 
 static void fields_with_lids(struct kunit *test)

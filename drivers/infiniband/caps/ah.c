@@ -9,6 +9,7 @@
 
 /* Where an address vector leads. Without @sgid, any source will do. */
 struct target {
+	const struct net *net;
 	enum rdma_protocol protocol;
 	const union ib_gid *sgid;
 	const union ib_gid *dgid;
@@ -18,18 +19,18 @@ struct target {
 	bool grh;
 };
 
-enum fit { FIT_NO, FIT_MAYBE, FIT_YES };
+enum fit { FIT_YES, FIT_MAYBE, FIT_NO = RANK_NONE };
 
-/* Under RCU. One address may be on several VLANs, and in several namespaces. */
-static enum fit row_fit(const struct rdma_qp *qp, const struct target *to,
-			const struct ib_gid_attr *attr)
+/* One address may be on several VLANs, and in several namespaces. */
+static unsigned int row_fit(const struct ib_gid_attr *attr, const void *target)
 {
 	struct net_device *ndev = rcu_dereference(attr->ndev), *parent;
+	const struct target *to = target;
 	u16 vlan_id;
 
 	if (attr->gid_type != rdma_protocol_gid_type(to->protocol) ||
 	    !ipv6_addr_equal(gid_address(&attr->gid), gid_address(to->sgid)) ||
-	    !ndev || !net_eq(dev_net(ndev), qp->net) ||
+	    !ndev || !net_eq(dev_net(ndev), to->net) ||
 	    rdma_read_gid_l2_fields(attr, &vlan_id, NULL))
 		return FIT_NO;
 
@@ -50,10 +51,10 @@ static enum fit row_fit(const struct rdma_qp *qp, const struct target *to,
 static const struct ib_gid_attr *find_source(const struct rdma_qp *qp, const struct target *to)
 {
 	enum ib_gid_type type = rdma_protocol_gid_type(to->protocol);
-	const struct ib_gid_attr *attr, *found = NULL;
 	struct ib_device *device = qp->qp->device;
-	enum fit fit, best = FIT_NO;
-	int index;
+	const struct ib_gid_attr *attr;
+	unsigned int fit = FIT_YES;
+	int first;
 
 	attr = rdma_find_gid_by_port(device, to->sgid, type, qp->port, NULL);
 	if (IS_ERR(attr))
@@ -61,25 +62,9 @@ static const struct ib_gid_attr *find_source(const struct rdma_qp *qp, const str
 	if (type == IB_GID_TYPE_IB)
 		return attr;
 
-	/* A hole gives -ENODATA, and the table's end -EINVAL. */
-	for (index = attr->index; attr != ERR_PTR(-EINVAL);
-	     attr = rdma_get_gid_attr(device, qp->port, ++index)) {
-		if (IS_ERR(attr))
-			continue;
-
-		rcu_read_lock();
-		fit = row_fit(qp, to, attr);
-		rcu_read_unlock();
-		if (fit > best) {
-			best = fit;
-			swap(attr, found);
-		}
-		if (attr)
-			rdma_put_gid_attr(attr);
-		if (best == FIT_YES)
-			break;
-	}
-	return found ?: ERR_PTR(-EADDRNOTAVAIL);
+	first = attr->index;
+	rdma_put_gid_attr(attr);
+	return rdma_gid_best(device, qp->port, first, row_fit, to, &fit) ?: ERR_PTR(-EADDRNOTAVAIL);
 }
 
 static const struct ib_gid_attr *choose_source(const struct rdma_qp *qp, const struct target *to)
@@ -137,8 +122,7 @@ static int resolve_mac(const struct rdma_qp *qp, const struct target *to,
 	int err;
 
 	/* A datagram's source is whatever its sender says: never answer a group or a wildcard. */
-	if (rdma_is_multicast_addr(&flow.dst) || ipv6_addr_any(&flow.dst) ||
-	    (flow.family == AF_INET && !flow.dst.s6_addr32[3]))
+	if (!address_is_unicast(&flow.dst))
 		return -EHOSTUNREACH;
 	if (to->protocol == RDMA_PROTO_ROCE_V1 && spells_mac(&flow.dst)) {
 		rdma_get_ll_mac(&flow.dst, ah_attr->roce.dmac);
@@ -215,6 +199,7 @@ static int fill_peer(const struct rdma_qp *qp, const struct rdma_endpoint *local
 		     const struct rdma_endpoint *peer, struct rdma_ah_attr *ah_attr)
 {
 	struct target to = {
+		.net = qp->net,
 		.protocol = qp->protocol,
 		.dgid = &peer->gid,
 		.ifindex = qp->ifindex,
@@ -297,6 +282,7 @@ struct ib_ah *rdma_qp_create_reply_ah(const struct rdma_qp *qp, const struct rdm
 	};
 	struct in6_addr own = *gid_address(&path->dgid);
 	struct target to = {
+		.net = qp->net,
 		.protocol = path->src.protocol,
 		.dgid = &path->src.gid,
 		.vlan_id = path->vlan_id,

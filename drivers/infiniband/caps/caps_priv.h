@@ -6,15 +6,23 @@
 #include <rdma/rdma_caps.h>
 #include <rdma/rdma_needs.h>
 
+struct rdma_wc_own;
+
+#define PROTOS_WITH_LID		(BIT(RDMA_PROTO_IB) | BIT(RDMA_PROTO_OPA))
+
 /* A protocol as a bit of the record. */
 #define CAPS_PROTO(name)	BIT_ULL(RDMA_CAPS_PROTOCOL_SHIFT + RDMA_PROTO_##name)
 
 /* A device's name is its user's choice: log it with CAPS_NAME_FMT, which escapes it. */
 #define CAPS_NAME_FMT		"%*pEhp"
 
-/* What does not fit in a port's record. */
+/* What does not fit in a port's record. Immutable, unless a field says otherwise. */
 struct caps_port {
-	u32 max_lso[RDMA_PROTO_COUNT];	/* immutable */
+	struct list_head list;		/* rdma_caps_devices_rwsem */
+	struct caps_device *owner;
+	/* Where ib_core keeps a RoCE port's netdev; NULL if only the driver knows it. */
+	struct net_device __rcu **roce_netdev;
+	u32 max_lso[RDMA_PROTO_COUNT];
 	u8 default_protocol;		/* READ_ONCE() and WRITE_ONCE() */
 	bool in_sysfs;			/* add() and remove() only */
 };
@@ -23,11 +31,10 @@ struct caps_port {
  * One allocation for each device, freed by RCU. Lock order: ib_core's
  * devices_rwsem, rdma_caps_devices_rwsem, the lock of the registered needs.
  *
- * @list and @record.hash change under rdma_caps_devices_rwsem. The rest is
- * immutable. @ports and @record.ports are indexed by port number.
+ * @record.hash changes under rdma_caps_devices_rwsem. The rest is immutable.
+ * @ports and @record.ports are indexed by port number.
  */
 struct caps_device {
-	struct list_head list;
 	struct ib_device *device;
 	struct caps_port *ports;
 	struct rcu_head rcu;
@@ -39,11 +46,12 @@ extern struct ib_client rdma_caps_client;
 
 /* record.c: while the lock is held, no listed device gets past our remove(). */
 extern struct rw_semaphore rdma_caps_devices_rwsem;
-extern struct list_head rdma_caps_devices;	/* by rising index */
+extern struct list_head rdma_caps_ports;	/* by device index, then port number */
 
 struct caps_device *rdma_caps_device_alloc(struct ib_device *device);
 void rdma_caps_device_publish(struct caps_device *cdev);
 void rdma_caps_device_retire(struct caps_device *cdev);
+struct caps_device *rdma_caps_find_device(const struct ib_device *device);
 struct caps_port *rdma_caps_find_port(const struct ib_device *device, u32 port,
 				      struct rdma_caps *caps);
 
@@ -70,6 +78,34 @@ int rdma_needs_walk(unsigned long *cursor,
 /* sysfs.c */
 void rdma_caps_sysfs_add(struct caps_device *cdev);
 void rdma_caps_sysfs_remove(struct caps_device *cdev);
+
+/* wc_own.c: @own starts zeroed. */
+void rdma_wc_own_watch(struct rdma_wc_own *own, struct ib_device *device, u32 port);
+void rdma_wc_own_unwatch(struct rdma_wc_own *own);
+
+static inline u32 caps_port_number(const struct caps_port *cport)
+{
+	return cport - cport->owner->ports;
+}
+
+/* What a port needs to have a QP of @type; 0 if no capability stands for that. */
+static inline u64 caps_for_qp_type(enum ib_qp_type type)
+{
+	switch (type) {
+	case IB_QPT_SMI:
+		return RDMA_CAP_IB_SMI;
+	case IB_QPT_GSI:
+		return RDMA_CAP_IB_GS;
+	case IB_QPT_RC:
+		return RDMA_CAP_RC;
+	case IB_QPT_UC:
+		return RDMA_CAP_UC;
+	case IB_QPT_UD:
+		return RDMA_CAP_UD;
+	default:
+		return 0;
+	}
+}
 
 static inline int caps_name_len(const struct ib_device *device)
 {

@@ -3,7 +3,6 @@
 
 #include <linux/inetdevice.h>
 #include <net/addrconf.h>
-#include <rdma/ib_cache.h>
 
 #include "endpoint.h"
 
@@ -19,22 +18,14 @@ static enum rdma_protocol gid_protocol(const struct ib_gid_attr *attr)
 	}
 }
 
-static bool is_link_local(const union ib_gid *gid)
-{
-	const struct in6_addr *ip = gid_address(gid);
-
-	if (ipv6_addr_v4mapped(ip))
-		return ipv4_is_linklocal_169(ip->s6_addr32[3]);
-	return ipv6_addr_type(ip) & IPV6_ADDR_LINKLOCAL;
-}
-
 /* The first address of the other family will do, but a global one beats a link-local one. */
 static void offer_alt_gid(struct rdma_endpoint *endpoint, const union ib_gid *gid)
 {
 	if (endpoint_family(gid) == endpoint_family(&endpoint->gid))
 		return;
 	if (!endpoint_family(&endpoint->alt_gid) ||
-	    (is_link_local(&endpoint->alt_gid) && !is_link_local(gid)))
+	    (address_is_link_local(gid_address(&endpoint->alt_gid)) &&
+	     !address_is_link_local(gid_address(gid))))
 		endpoint->alt_gid = *gid;
 }
 
@@ -72,7 +63,7 @@ static void offer_ip(struct rdma_endpoint *endpoint, const struct in6_addr *ip)
 	const union ib_gid *gid = (const union ib_gid *)ip;
 
 	/* If it has only these, the port is probably used through a VLAN on top. */
-	if (is_link_local(gid))
+	if (address_is_link_local(ip))
 		return;
 	if (endpoint_family(&endpoint->gid))
 		offer_alt_gid(endpoint, gid);

@@ -50,16 +50,6 @@ const char *rdma_endpoint_fault_text(enum rdma_endpoint_fault fault)
 }
 EXPORT_SYMBOL_GPL(rdma_endpoint_fault_text);
 
-static bool is_unicast(const union ib_gid *gid)
-{
-	const struct in6_addr *ip = gid_address(gid);
-	__be32 ipv4 = ip->s6_addr32[3];
-
-	if (ipv6_addr_v4mapped(ip))
-		return ipv4 && !ipv4_is_multicast(ipv4) && !ipv4_is_lbcast(ipv4);
-	return !ipv6_addr_any(ip) && !ipv6_addr_is_multicast(ip);
-}
-
 static enum rdma_endpoint_fault check_addresses(const struct rdma_endpoint *endpoint)
 {
 	sa_family_t family = endpoint_family(&endpoint->gid);
@@ -70,10 +60,10 @@ static enum rdma_endpoint_fault check_addresses(const struct rdma_endpoint *endp
 		return RDMA_ENDPOINT_BAD_LID;
 	/* Other protocols' GIDs are their drivers' business. */
 	if ((endpoint_uses(endpoint, PROTOS_WITH_PKEY) || (ip && family)) &&
-	    !is_unicast(&endpoint->gid))
+	    !address_is_unicast(gid_address(&endpoint->gid)))
 		return RDMA_ENDPOINT_BAD_GID;
-	if (alt_family &&
-	    (!ip || !family || alt_family == family || !is_unicast(&endpoint->alt_gid)))
+	if (alt_family && (!ip || !family || alt_family == family ||
+			   !address_is_unicast(gid_address(&endpoint->alt_gid))))
 		return RDMA_ENDPOINT_BAD_ALT_GID;
 	return RDMA_ENDPOINT_OK;
 }

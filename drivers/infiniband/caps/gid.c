@@ -37,9 +37,8 @@ static unsigned int address_rank(const struct in6_addr *addr, sa_family_t family
 {
 	if (family && family != address_family(addr))
 		return RANK_NONE;
-	if (ipv6_addr_v4mapped(addr))
-		return ipv4_is_linklocal_169(addr->s6_addr32[3]) ? RANK_LINK_LOCAL : 0;
-	return RANK_IPV6 | (ipv6_addr_type(addr) & IPV6_ADDR_LINKLOCAL ? RANK_LINK_LOCAL : 0);
+	return (ipv6_addr_v4mapped(addr) ? 0 : RANK_IPV6) |
+	       (address_is_link_local(addr) ? RANK_LINK_LOCAL : 0);
 }
 
 /* Under RCU, like all that follows down to port_rank(). */
@@ -170,9 +169,9 @@ static bool port_is_up(const struct caps_candidate *c)
 	return !ib_get_cached_port_state(c->device, c->port, &state) && state >= IB_PORT_ACTIVE;
 }
 
-/* Under RCU. */
-static unsigned int row_rank(const struct caps_candidate *c, const struct ib_gid_attr *attr)
+static unsigned int row_rank(const struct ib_gid_attr *attr, const void *candidate)
 {
+	const struct caps_candidate *c = candidate;
 	unsigned int rank;
 
 	if (cap_tcp_address(c->caps))
@@ -187,33 +186,48 @@ static unsigned int row_rank(const struct caps_candidate *c, const struct ib_gid
 	return rank;
 }
 
-static void scan_table(struct caps_candidate *c)
+/*
+ * The row from @first on that @rank_of, which runs under RCU, ranks least; referenced, or NULL.
+ * The scan ends at a row as good as *@rank. That then becomes the rank of the result.
+ */
+const struct ib_gid_attr *rdma_gid_best(struct ib_device *device, u32 port, int first,
+					caps_rank_fn rank_of, const void *context,
+					unsigned int *rank)
 {
-	int slots = c->device->port_data[c->port].immutable.gid_tbl_len, index;
-	unsigned int best = RANK_NONE, rank;
-	const struct ib_gid_attr *attr;
+	int slots = device->port_data[port].immutable.gid_tbl_len, index;
+	const struct ib_gid_attr *attr, *best = NULL;
+	unsigned int enough = *rank, this;
 
-	for (index = 0; index < slots && best > c->rank; index++) {
-		attr = rdma_get_gid_attr(c->device, c->port, index);
+	*rank = RANK_NONE;
+	for (index = first; index < slots && *rank > enough; index++) {
+		attr = rdma_get_gid_attr(device, port, index);
 		if (IS_ERR(attr))
 			continue;
 
 		rcu_read_lock();
-		rank = row_rank(c, attr);
+		this = rank_of(attr, context);
 		rcu_read_unlock();
-		if (rank < best) {
-			best = rank;
-			swap(attr, c->attr);
+		if (this < *rank) {
+			*rank = this;
+			swap(attr, best);
 		}
 		if (attr)
 			rdma_put_gid_attr(attr);
-		/* Elsewhere the rows share one prefix, so the first is as good as any. */
-		if (!cap_roce_address(c->caps))
-			break;
 	}
+	return best;
+}
 
-	c->rank = best;
-	if (best & RANK_NOT_DEFAULT) {
+static void scan_table(struct caps_candidate *c)
+{
+	unsigned int rank = c->rank;
+
+	/* Rows that are not IP addresses share one prefix, so the first is as good as any. */
+	if (!cap_roce_address(c->caps) && !cap_tcp_address(c->caps))
+		rank = RANK_LINK_LOCAL | RANK_IPV6;
+
+	c->attr = rdma_gid_best(c->device, c->port, 0, row_rank, c, &rank);
+	c->rank = rank;
+	if (c->rank & RANK_NOT_DEFAULT) {
 		c->protocol = c->protocol == RDMA_PROTO_ROCE_V2 ? RDMA_PROTO_ROCE_V1 :
 								  RDMA_PROTO_ROCE_V2;
 		c->reason = RDMA_REASON_ONLY;

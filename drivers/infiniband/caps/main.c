@@ -8,6 +8,22 @@
 #include "caps_priv.h"
 #include "netlink_gen.h"
 
+static void rdma_caps_add_port(struct caps_device *cdev, u32 port)
+{
+	struct caps_port *cport = &cdev->ports[port];
+	struct ib_device *device = cdev->device;
+	struct rdma_caps caps = rdma_caps_derive(device, port);
+
+	rdma_caps_ask_provider(device, port, &caps, cport->max_lso);
+	cdev->record.ports[port] = caps;
+	cdev->record.any_port.bits |= caps.bits;
+
+	cport->owner = cdev;
+	cport->default_protocol = rdma_caps_first_default(caps);
+	if (cap_roce_address(caps) && !device->ops.get_netdev)
+		cport->roce_netdev = &device->port_data[port].netdev;
+}
+
 static int rdma_caps_add(struct ib_device *device)
 {
 	struct caps_device *cdev = rdma_caps_device_alloc(device);
@@ -19,14 +35,8 @@ static int rdma_caps_add(struct ib_device *device)
 		return -ENOMEM;
 	}
 
-	rdma_for_each_port(device, port) {
-		struct rdma_caps caps = rdma_caps_derive(device, port);
-
-		rdma_caps_ask_provider(device, port, &caps, cdev->ports[port].max_lso);
-		cdev->ports[port].default_protocol = rdma_caps_first_default(caps);
-		cdev->record.ports[port] = caps;
-		cdev->record.any_port.bits |= caps.bits;
-	}
+	rdma_for_each_port(device, port)
+		rdma_caps_add_port(cdev, port);
 
 	ib_set_client_data(device, &rdma_caps_client, cdev);
 	rdma_caps_device_publish(cdev);

@@ -27,17 +27,6 @@ static bool has_name(const struct ib_device *device, const char *wanted)
 	return !strcmp(name, wanted);
 }
 
-/* NULL once our remove() has run for @device. Stable only under rdma_caps_devices_rwsem. */
-static struct caps_device *listed_as(const struct ib_device *device)
-{
-	struct rdma_caps_record *record;
-
-	rcu_read_lock_sched();
-	record = __rdma_caps_record(device);
-	rcu_read_unlock_sched();
-	return record ? container_of(record, struct caps_device, record) : NULL;
-}
-
 /*
  * Reference the first device from @index on that @net may see, and that has
  * @name if that is given. If @previous is given, the search starts after it.
@@ -47,14 +36,18 @@ static struct ib_device *get_device_from(const struct net *net, u32 index, const
 {
 	struct ib_device *found = NULL;
 	struct caps_device *cdev;
+	struct caps_port *cport;
 
 	down_read(&rdma_caps_devices_rwsem);
-	cdev = listed_as(previous);
-	cdev = list_prepare_entry(cdev, &rdma_caps_devices, list);
-	list_for_each_entry_continue(cdev, &rdma_caps_devices, list) {
-		if (cdev->device->index >= index && (!name || has_name(cdev->device, name)) &&
-		    rdma_dev_access_netns(cdev->device, net) && ib_device_try_get(cdev->device)) {
-			found = cdev->device;
+	cdev = rdma_caps_find_device(previous);
+	cport = cdev ? &cdev->ports[cdev->record.last_port] : NULL;
+	cport = list_prepare_entry(cport, &rdma_caps_ports, list);
+	list_for_each_entry_continue(cport, &rdma_caps_ports, list) {
+		struct ib_device *device = cport->owner->device;
+
+		if (device->index >= index && (!name || has_name(device, name)) &&
+		    rdma_dev_access_netns(device, net) && ib_device_try_get(device)) {
+			found = device;
 			break;
 		}
 	}
@@ -204,7 +197,7 @@ static int dump_device(struct sk_buff *skb, struct netlink_callback *cb,
 		request->port = cursor->port;
 		err = header ? fill(skb, request) : -EMSGSIZE;
 		/* A device that left meanwhile has given us the empty record. */
-		if (err || !listed_as(device)) {
+		if (err || !rdma_caps_find_device(device)) {
 			genlmsg_cancel(skb, header);
 			return err;
 		}

@@ -5,20 +5,6 @@
 
 #include "caps_priv.h"
 
-static bool has_qp_type(struct rdma_caps caps, enum ib_qp_type type)
-{
-	switch (type) {
-	case IB_QPT_RC:
-		return cap_rc(caps);
-	case IB_QPT_UC:
-		return cap_uc(caps);
-	case IB_QPT_UD:
-		return cap_ud(caps);
-	default:
-		return cap_kernel_verbs(caps);
-	}
-}
-
 /**
  * __rdma_qp_create() - rdma_qp_create() on behalf of a named module
  * @qp: filled in on success
@@ -32,6 +18,7 @@ static bool has_qp_type(struct rdma_caps caps, enum ib_qp_type type)
 int __rdma_qp_create(struct rdma_qp *qp, struct ib_pd *pd, struct rdma_qp_init_attr *attr,
 		     const char *caller)
 {
+	u64 needed = RDMA_CAP_KERNEL_VERBS | caps_for_qp_type(attr->ib.qp_type);
 	u32 port = attr->ib.port_num;
 	struct ib_qp *created;
 	int protocol;
@@ -44,7 +31,7 @@ int __rdma_qp_create(struct rdma_qp *qp, struct ib_pd *pd, struct rdma_qp_init_a
 	protocol = rdma_choose_protocol(pd->device, port, attr->protocol, attr->cred);
 	if (protocol < 0)
 		return protocol;
-	if (!has_qp_type(rdma_port_caps(pd->device, port), attr->ib.qp_type))
+	if (needed & ~rdma_port_caps(pd->device, port).bits)
 		return -EOPNOTSUPP;
 
 	created = ib_create_qp_kernel(pd, &attr->ib, caller);

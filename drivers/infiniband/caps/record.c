@@ -14,7 +14,7 @@ struct hlist_head rdma_caps_records[RDMA_CAPS_BUCKETS] __read_mostly;
 EXPORT_SYMBOL_GPL(rdma_caps_records);
 
 DECLARE_RWSEM(rdma_caps_devices_rwsem);
-LIST_HEAD(rdma_caps_devices);
+LIST_HEAD(rdma_caps_ports);
 
 struct caps_device *rdma_caps_device_alloc(struct ib_device *device)
 {
@@ -36,26 +36,43 @@ struct caps_device *rdma_caps_device_alloc(struct ib_device *device)
 
 void rdma_caps_device_publish(struct caps_device *cdev)
 {
-	u32 index = cdev->device->index;
+	u32 index = cdev->device->index, port;
 	struct list_head *prev;
 
 	down_write(&rdma_caps_devices_rwsem);
-	list_for_each_prev(prev, &rdma_caps_devices)
-		if (list_entry(prev, struct caps_device, list)->device->index < index)
+	list_for_each_prev(prev, &rdma_caps_ports)
+		if (list_entry(prev, struct caps_port, list)->owner->device->index < index)
 			break;
-	list_add(&cdev->list, prev);
+	rdma_for_each_port(cdev->device, port) {
+		list_add(&cdev->ports[port].list, prev);
+		prev = prev->next;
+	}
 	hlist_add_head_rcu(&cdev->record.hash, &rdma_caps_records[index % RDMA_CAPS_BUCKETS]);
 	up_write(&rdma_caps_devices_rwsem);
 }
 
 void rdma_caps_device_retire(struct caps_device *cdev)
 {
+	u32 port;
+
 	down_write(&rdma_caps_devices_rwsem);
 	hlist_del_rcu(&cdev->record.hash);
-	list_del(&cdev->list);
+	rdma_for_each_port(cdev->device, port)
+		list_del(&cdev->ports[port].list);
 	up_write(&rdma_caps_devices_rwsem);
 
 	kvfree_rcu(cdev, rcu);
+}
+
+/* NULL once our remove() has run for @device. Valid only under rdma_caps_devices_rwsem. */
+struct caps_device *rdma_caps_find_device(const struct ib_device *device)
+{
+	struct rdma_caps_record *record;
+
+	rcu_read_lock_sched();
+	record = __rdma_caps_record(device);
+	rcu_read_unlock_sched();
+	return record ? container_of(record, struct caps_device, record) : NULL;
 }
 
 /* Valid until rcu_read_unlock_sched(). An unknown port gives NULL and the empty record. */

@@ -57,7 +57,12 @@ int rdma_flow_next_hop(const struct caps_flow *flow, struct rdma_ah_attr *ah_att
 bool rdma_netdev_has_address(struct net_device *ndev, const struct in6_addr *addr);
 void rdma_flow_put(struct caps_flow *flow);
 
+typedef unsigned int (*caps_rank_fn)(const struct ib_gid_attr *attr, const void *context);
+
 /* gid.c */
+const struct ib_gid_attr *rdma_gid_best(struct ib_device *device, u32 port, int first,
+					caps_rank_fn rank_of, const void *context,
+					unsigned int *rank);
 void rdma_gid_survey(struct caps_candidate *c);
 enum rdma_route_cause rdma_gid_choose(struct caps_candidate *c);
 void rdma_gid_release(struct caps_candidate *c);
@@ -79,6 +84,22 @@ static inline const struct in6_addr *gid_address(const union ib_gid *gid)
 static inline sa_family_t address_family(const struct in6_addr *addr)
 {
 	return ipv6_addr_v4mapped(addr) ? AF_INET : AF_INET6;
+}
+
+static inline bool address_is_link_local(const struct in6_addr *addr)
+{
+	if (ipv6_addr_v4mapped(addr))
+		return ipv4_is_linklocal_169(addr->s6_addr32[3]);
+	return ipv6_addr_type(addr) & IPV6_ADDR_LINKLOCAL;
+}
+
+static inline bool address_is_unicast(const struct in6_addr *addr)
+{
+	__be32 ipv4 = addr->s6_addr32[3];
+
+	if (ipv6_addr_v4mapped(addr))
+		return ipv4 && !ipv4_is_multicast(ipv4) && !ipv4_is_lbcast(ipv4);
+	return !ipv6_addr_any(addr) && !ipv6_addr_is_multicast(addr);
 }
 
 static inline bool flow_has_source(const struct caps_flow *flow)

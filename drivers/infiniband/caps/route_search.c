@@ -6,25 +6,51 @@
 
 #include "route_priv.h"
 
+#define LOWER_HASH_BITS	10
+
 struct search {
 	const struct rdma_route_query *query;
 	const struct caps_flow *flow;
 	const struct caps_device *named;	/* the query's device, if it has one */
 	struct rdma_route_result *route;
 	unsigned int rank;			/* of the answer so far */
-	u64 kinds;	/* if not 0, a port needs one of these bits */
-	u64 lowers;	/* if not 0, a Bloom filter of the flow's netdev and those under it */
+	u64 kinds;				/* if not 0, a port needs one of these bits */
+	/* A Bloom filter of the netdevs that a RoCE port may have. */
+	DECLARE_BITMAP(lowers, 1 << LOWER_HASH_BITS);
 };
-
-static u64 netdev_bit(const struct net_device *ndev)
-{
-	return BIT_ULL(hash_ptr(ndev, 6));
-}
 
 static int note_lower(struct net_device *ndev, struct netdev_nested_priv *priv)
 {
-	*(u64 *)priv->data |= netdev_bit(ndev);
+	__set_bit(hash_ptr(ndev, LOWER_HASH_BITS), priv->data);
 	return 0;
+}
+
+/* Rule out the ports that cannot send by @ndev. Without a netdev, any port may do. */
+static void set_filters(struct search *s, struct net_device *ndev)
+{
+	struct netdev_nested_priv priv = { .data = s->lowers };
+
+	if (!ndev) {
+		bitmap_fill(s->lowers, 1 << LOWER_HASH_BITS);
+	} else if (ndev->type == ARPHRD_INFINIBAND) {
+		s->kinds = RDMA_CAP_IB_ADDRESS | RDMA_CAP_OPA_ADDRESS;
+	} else {
+		s->kinds = RDMA_CAP_ROCE_V1_ADDRESS | RDMA_CAP_ROCE_V2_ADDRESS |
+			   RDMA_CAP_TCP_ADDRESS;
+		note_lower(ndev, &priv);
+		rcu_read_lock();
+		netdev_walk_all_lower_dev_rcu(ndev, note_lower, &priv);
+		rcu_read_unlock();
+	}
+}
+
+/* The few instructions here are all that most ports cost. */
+static __always_inline bool passes_filters(const struct search *s, const struct caps_port *cport)
+{
+	if (likely(cport->roce_netdev))
+		return test_bit(hash_ptr(rcu_access_pointer(*cport->roce_netdev), LOWER_HASH_BITS),
+				s->lowers);
+	return !s->kinds || (cport->owner->record.ports[caps_port_number(cport)].bits & s->kinds);
 }
 
 static void name_netdev(struct rdma_route_result *route, const struct net_device *ndev)
@@ -82,15 +108,15 @@ static void try_port(struct search *s, struct caps_candidate *c)
 	route->protocol = c->protocol;
 }
 
-/* Without a route to fill in, any port that can send for the flow ends the search. */
-static noinline void visit_port(struct search *s, const struct caps_device *cdev, u32 port)
+/* Returns whether the search is over. With no route to fill in, any port that can send ends it. */
+static noinline bool visit_port(struct search *s, const struct caps_port *cport)
 {
 	struct caps_candidate c = {
 		.query = s->query,
 		.flow = s->flow,
-		.device = cdev->device,
-		.port = port,
-		.caps = cdev->record.ports[port],
+		.device = cport->owner->device,
+		.port = caps_port_number(cport),
+		.caps = cport->owner->record.ports[caps_port_number(cport)],
 	};
 
 	rdma_gid_survey(&c);
@@ -102,90 +128,44 @@ static noinline void visit_port(struct search *s, const struct caps_device *cdev
 	}
 	rdma_gid_release(&c);
 	cond_resched();
+	return !s->rank;
 }
 
-/* The few instructions here are all that most ports cost. Returns whether the search is over. */
-static __always_inline bool visit_ports(struct search *s, const struct caps_device *cdev,
-					u32 port, u32 last, u64 kinds, u64 lowers)
+static void visit_ports(struct search *s)
 {
-	const struct ib_device *device = cdev->device;
-
-	do {
-		struct rdma_caps caps = cdev->record.ports[port];
-
-		if (lowers && cap_roce_address(caps) && !device->ops.get_netdev ?
-		    lowers & netdev_bit(rcu_access_pointer(device->port_data[port].netdev)) :
-		    !kinds || (caps.bits & kinds)) {
-			visit_port(s, cdev, port);
-			if (!s->rank)
-				return true;
-		}
-	} while (port++ < last);
-	return false;
-}
-
-static void visit_devices(struct search *s)
-{
-	const struct caps_device *cdev = s->named;
-	u64 kinds = s->kinds, lowers = s->lowers;
+	const struct list_head *node = rdma_caps_ports.next, *end = &rdma_caps_ports;
+	const struct caps_device *named = s->named;
 	u32 port = s->query->port;
 
-	s->rank = RANK_NONE;
-	if (cdev) {
-		visit_ports(s, cdev, port ?: rdma_start_port(cdev->device),
-			    port ?: cdev->record.last_port, kinds, lowers);
-		return;
+	if (named) {
+		node = &named->ports[port ?: rdma_start_port(named->device)].list;
+		end = named->ports[port ?: named->record.last_port].list.next;
 	}
 
-	/* Only a switch has a port 0, and then no other. */
-	list_for_each_entry(cdev, &rdma_caps_devices, list)
-		if (visit_ports(s, cdev, !!cdev->record.last_port, cdev->record.last_port,
-				kinds, lowers))
+	s->rank = RANK_NONE;
+	set_filters(s, s->flow->ndev);
+	for (; node != end; node = node->next) {
+		const struct caps_port *cport = list_entry(node, struct caps_port, list);
+
+		if (unlikely(passes_filters(s, cport)) && visit_port(s, cport))
 			return;
+	}
 }
 
-/* The caller holds rdma_caps_devices_rwsem, which keeps the result valid. */
 static const struct caps_device *find_named(const struct rdma_route_query *query)
 {
-	const struct rdma_caps_record *record;
+	const struct caps_device *cdev = rdma_caps_find_device(query->device);
 
-	rcu_read_lock_sched();
-	record = __rdma_caps_record(query->device);
-	rcu_read_unlock_sched();
-
-	if (!record || query->port > record->last_port ||
-	    !rdma_dev_access_netns(query->device, query->net))
-		return NULL;
-	return container_of(record, struct caps_device, record);
+	return cdev && query->port <= cdev->record.last_port &&
+	       rdma_dev_access_netns(query->device, query->net) ? cdev : NULL;
 }
 
-static enum rdma_route_cause search_flow(struct search *s)
-{
-	struct netdev_nested_priv priv = { .data = &s->lowers };
-	struct net_device *ndev = s->flow->ndev;
-
-	if (ndev && ndev->type == ARPHRD_INFINIBAND) {
-		s->kinds = RDMA_CAP_IB_ADDRESS | RDMA_CAP_OPA_ADDRESS;
-	} else if (ndev) {
-		s->kinds = RDMA_CAP_ROCE_V1_ADDRESS | RDMA_CAP_ROCE_V2_ADDRESS |
-			   RDMA_CAP_TCP_ADDRESS;
-		s->lowers = netdev_bit(ndev);
-		rcu_read_lock();
-		netdev_walk_all_lower_dev_rcu(ndev, note_lower, &priv);
-		rcu_read_unlock();
-	}
-
-	s->route->cause = RDMA_ROUTE_NOT_RDMA;
-	visit_devices(s);
-	return s->route->cause;
-}
-
-static bool namespace_has_port(const struct search *s)
+static noinline_for_stack bool namespace_has_port(const struct search *s)
 {
 	struct caps_flow anywhere = { .net = s->flow->net };
 	struct search any = { .query = s->query, .flow = &anywhere, .named = s->named };
 
-	visit_devices(&any);
+	visit_ports(&any);
 	return !any.rank;
 }
 
@@ -201,10 +181,13 @@ enum rdma_route_cause rdma_route_search(const struct rdma_route_query *query,
 	if (query->device)
 		s.named = find_named(query);
 
-	if (query->device && !s.named)
+	if (query->device && !s.named) {
 		cause = RDMA_ROUTE_NO_PORT;
-	else if (!cause)
-		cause = search_flow(&s);
+	} else if (!cause) {
+		route->cause = RDMA_ROUTE_NOT_RDMA;
+		visit_ports(&s);
+		cause = route->cause;
+	}
 
 	/* No route or address can help a namespace that has no port: say that instead. */
 	if (cause > RDMA_ROUTE_NAMESPACE && !route->device_name[0] && !namespace_has_port(&s))

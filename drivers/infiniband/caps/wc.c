@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Which fields a QP's completions can give. The readers are inline, in rdma_wc.h. */
 
-#include "wc.h"
+#include <rdma/rdma_wc.h>
 
-#define LID_PROTOCOLS	(BIT(RDMA_PROTO_IB) | BIT(RDMA_PROTO_OPA))
+#include "caps_priv.h"
+
 #define ALL_FIELDS	((RDMA_WC_PKEY_INDEX << 1) - 1)
 
 #define ON_UD		BIT(IB_QPT_UD)
@@ -35,25 +36,10 @@ static const struct wc_quirk *find_quirk(const struct ib_device *device, enum ib
 	return quirk;
 }
 
-/* What a port needs to have a QP of this type, if the type receives datagrams. */
-static u64 datagram_cap(enum ib_qp_type qp_type)
-{
-	switch (qp_type) {
-	case IB_QPT_SMI:
-		return RDMA_CAP_IB_SMI;
-	case IB_QPT_GSI:
-		return RDMA_CAP_IB_GS;
-	case IB_QPT_UD:
-		return RDMA_CAP_UD;
-	default:
-		return 0;
-	}
-}
-
 /* The protocols whose datagrams arrive. A port with only an SMI has LIDs but no protocol. */
 static u32 datagram_protocols(struct rdma_caps caps)
 {
-	return rdma_protocols(caps) & (LID_PROTOCOLS | RDMA_PROTOS_ROCE) ?:
+	return rdma_protocols(caps) & (PROTOS_WITH_LID | RDMA_PROTOS_ROCE) ?:
 	       cap_ib_address(caps) ? BIT(RDMA_PROTO_IB) : 0;
 }
 
@@ -61,13 +47,14 @@ static u32 datagram_protocols(struct rdma_caps caps)
 static const char *why_not(const struct ib_device *device, struct rdma_caps caps,
 			   enum ib_qp_type qp_type, u32 field)
 {
+	u64 datagram_cap = caps_for_qp_type(qp_type) & ~(RDMA_CAP_RC | RDMA_CAP_UC);
 	bool roce = rdma_protocols(caps) & RDMA_PROTOS_ROCE;
 
 	if (field & ~ALL_FIELDS)
 		return "there is no such field";
-	if (!datagram_cap(qp_type))
+	if (!datagram_cap)
 		return "only a datagram QP's completions tell of the sender";
-	if (!(caps.bits & datagram_cap(qp_type)) || !datagram_protocols(caps))
+	if (!(caps.bits & datagram_cap) || !datagram_protocols(caps))
 		return "the port has no QP of this type";
 	if (field == RDMA_WC_PKEY_INDEX && qp_type != IB_QPT_GSI)
 		return "only QP1 reports the P_Key index";
@@ -93,6 +80,17 @@ static void find_refusals(const struct ib_device *device, struct rdma_caps caps,
 			refusal->cause = refusal->cause ?: cause;
 		}
 	}
+}
+
+static u32 link_mask(struct rdma_caps caps, enum ib_qp_type qp_type)
+{
+	struct rdma_ud_path mask = { .pkey_index = qp_type == IB_QPT_GSI ? U16_MAX : 0 };
+
+	if (!(rdma_protocols(caps) & RDMA_PROTOS_ROCE)) {
+		mask.sl = U8_MAX;
+		mask.path_bits = U8_MAX;
+	}
+	return mask.link;
 }
 
 /**
@@ -135,7 +133,7 @@ int rdma_wc_reader_init(struct rdma_wc_reader *reader, struct ib_device *device,
 	protocols = datagram_protocols(caps) | BIT(RDMA_PROTO_UNSPEC);
 	for_each_set_bit(protocol, &protocols, ARRAY_SIZE(reader->fields))
 		reader->fields[protocol] = fields;
-	reader->pkey_index_mask = qp_type == IB_QPT_GSI ? U16_MAX : 0;
+	reader->link_mask = link_mask(caps, qp_type);
 
 	/* Elsewhere a header has one layout, so there is nothing to tell apart. */
 	if (reader->fields[RDMA_PROTO_ROCE_V2]) {
