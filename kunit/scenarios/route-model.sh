@@ -106,7 +106,6 @@ model()
 		fi
 		if [[ $3 && $version = v1 ]]; then
 			wanted="refused not-routable"
-			[ "${versions[d]}" = v1v2 ] || passed_over=yes
 			[[ ! $4 && ${versions[d]} = v1v2 ]] || continue
 			version=v2 reason=gateway
 		fi
@@ -140,13 +139,12 @@ ask_at_random()
 		question+=" from=${from[v6]}"
 	fi
 
-	wanted="refused unreachable" passed_over=
+	wanted="refused unreachable"
 	[[ ! $n ]] || model "$n" "${from[v6]}" "$gateway" "$wish"
 	outcomes[${wanted##* }]=1
 	agree "route $question${wish:+ protocol=roce-$wish}" "$wanted *"
 
-	# The CM binds a source before it knows of the gateway, and so may stay on a v1-only port.
-	[[ ! $wish && ! ($question = *from=* && $passed_over) ]] || return 0
+	[[ ! $wish ]] || return 0
 	read -ra row <<<"$answer"
 	[ "${row[0]}" = refused ] && row=('refused*') || bound=$((bound + 1))
 	agree "cm $question" "${row[*]:0:4}"

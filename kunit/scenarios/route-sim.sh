@@ -42,7 +42,7 @@ versions()
 	ip -batch - <<-EOF
 		link add bond0 address 02:00:00:00:00:01 type bond
 		link add slave0 master bond0 type dummy
-		link set bond0 up
+		link set bond0 up arp off
 		address add fe80::ff:fe00:1/64 dev bond0
 		address add 192.0.2.1/24 dev bond0
 		route add 198.51.100.0/24 via 192.0.2.254
@@ -89,6 +89,8 @@ versions()
 	ip address add 2001:db8::1/64 dev bond0
 	sim_add two ib roce,gids=5,netdev=slave0,cable=two/2
 	route "a later port that has v2" to=198.51.100.1 "two/2 3 v2 192.0.2.1 bond0 roce-v2 default"
+	expect "which the RDMA CM binds too, given the source" "cm to=198.51.100.1 from=192.0.2.1" "two/2 3 v2 *"
+	expect "but not for a peer on the link" "cm to=192.0.2.2 from=192.0.2.1" "old/1 1 v1 *"
 	route "a table without room for the v2 row" "to=2001:db8::2 device=two" \
 		"refused no-gid -EADDRNOTAVAIL retry: bond0: two/2: "
 	route "global before the default version" "device=two from=::" \
@@ -96,6 +98,31 @@ versions()
 	route "one port of two" "device=two port=1" "refused down -ENETDOWN retry: two/1: "
 	sim_remove old two
 	ip link delete bond0
+}
+
+# Both ports have the bridge's GIDs.
+dead_link()
+{
+	local question
+
+	ip -batch - <<-EOF
+		link add br0 up type bridge
+		link add dead master br0 up type dummy
+		link add live master br0 up type dummy
+		link set br0 arp off
+		address add 192.0.2.1/24 dev br0
+	EOF
+	sim_add first roce,netdev=dead,cable=first
+	sim_add second roce,netdev=live,cable=second
+	expect "the RDMA CM binds the first port" "cm to=192.0.2.2" "first/1 *"
+	ip link set dead carrier off
+	for question in {route,cm}" to=192.0.2.2"{," from=192.0.2.1"}; do
+		expect "past a port that is down: $question" "$question" "second/1 *"
+	done
+	sim_remove second
+	expect "with no other, the RDMA CM binds it" "cm to=192.0.2.2 from=192.0.2.1" "first/1 *"
+	sim_remove first
+	printf 'link delete %s\n' br0 dead live | ip -batch -
 }
 
 roce_queue_pairs()
@@ -122,6 +149,7 @@ roce_queue_pairs()
 	talk "an override without privilege" "$a protocol=roce-v1 user=plain / $b" "refused -EPERM"
 	talk "a peer of another family" "$a to=2001:db8::2 / $b" "refused -EAFNOSUPPORT"
 	talk "a group as peer" "$a to=239.1.1.1 / $b" "refused -EHOSTUNREACH"
+	talk "everyone as peer" "$a to=255.255.255.255 / $b" "refused -EHOSTUNREACH"
 	talk "a silent neighbour" "$a to=192.0.2.99 / $b" "refused -EHOSTUNREACH"
 
 	ip -batch - <<-EOF
@@ -214,5 +242,6 @@ start_probe
 modprobe rdma_sim
 exclusive_mode
 versions
+dead_link
 roce_queue_pairs
 infiniband

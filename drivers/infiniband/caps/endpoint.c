@@ -132,8 +132,8 @@ static int describe_lid(struct rdma_endpoint *endpoint, const struct ib_gid_attr
  *
  * Context: Process context.
  * Return: 0; -EOPNOTSUPP if the port has no such protocol; -ENOENT if
- * @pkey_index names no valid P_Key; -ESTALE if the GID has been removed; or the
- * error of ib_query_port().
+ * @pkey_index names no valid P_Key; -ESTALE if the GID has been removed or its
+ * device is going; or the error of ib_query_port().
  */
 int rdma_endpoint_describe(struct rdma_endpoint *endpoint, const struct ib_gid_attr *sgid_attr,
 			   u16 pkey_index)
@@ -143,6 +143,9 @@ int rdma_endpoint_describe(struct rdma_endpoint *endpoint, const struct ib_gid_a
 	int err = 0;
 
 	might_sleep();
+	if (!caps.bits)
+		return -ESTALE;
+
 	new.protocols = rdma_caps_choices(caps) & endpoint_kin(&new);
 	if (!endpoint_uses(&new, new.protocols))
 		return -EOPNOTSUPP;

@@ -27,6 +27,9 @@ enum ib_gid_type cma_caps_gid_type(const struct rdma_id_private *id_priv,
 enum ib_gid_type cma_caps_bound_gid_type(const struct rdma_id_private *id_priv);
 const struct ib_gid_attr *cma_caps_admit(const struct rdma_id_private *id_priv,
 					 const struct ib_gid_attr *sgid_attr);
+void cma_caps_expect(struct rdma_id_private *id_priv, const struct sockaddr *dst);
+const struct ib_gid_attr *cma_caps_yield(const struct rdma_id_private *id_priv,
+					 const struct ib_gid_attr *sgid_attr);
 int cma_caps_bind_error(int so_far, const struct ib_gid_attr *sgid_attr);
 int cma_caps_port_state(const struct rdma_id_private *id_priv, struct ib_device *device, u32 port,
 			enum ib_port_state *state);

@@ -13,13 +13,14 @@
 
 /*
  * Stock ib_core reads struct rdma_id_private, so it stays as it is, at the
- * address that kfree() gets. The rest changes under @priv.lock while the id is
- * idle, and is immutable after that.
+ * address that kfree() gets. @protocol and @needs change under @priv.lock while
+ * the id is idle, and are immutable after that.
  */
 struct cma_caps_id {
 	struct rdma_id_private priv;
 	enum rdma_protocol protocol;
 	struct rdma_needs needs;	/* none if it has no name */
+	const struct sockaddr *expected_dst;	/* only while a source is being bound */
 };
 
 static_assert(!offsetof(struct cma_caps_id, priv));
@@ -181,6 +182,64 @@ const struct ib_gid_attr *cma_caps_admit(const struct rdma_id_private *id_priv,
 
 	rdma_put_gid_attr(sgid_attr);
 	return ERR_PTR(err);
+}
+
+void cma_caps_expect(struct rdma_id_private *id_priv, const struct sockaddr *dst)
+{
+	wishes(id_priv)->expected_dst = dst;
+}
+
+static bool may_be_dead_end(struct ib_device *device, u32 port)
+{
+	struct rdma_caps caps = rdma_port_caps(device, port);
+	enum ib_port_state state;
+
+	return (cap_roce_v1_address(caps) && !cap_roce_v2_address(caps)) ||
+	       ib_get_cached_port_state(device, port, &state) || state < IB_PORT_ACTIVE;
+}
+
+static noinline_for_stack bool route_goes_elsewhere(const struct rdma_id_private *id_priv,
+						    const struct ib_gid_attr *sgid_attr,
+						    const struct sockaddr *dst)
+{
+	const struct rdma_addr *addr = &id_priv->id.route.addr;
+	const struct cma_caps_id *id = wishes(id_priv);
+	const struct rdma_route_query query = {
+		.net		= addr->dev_addr.net,
+		.dst		= dst,
+		.src		= (const struct sockaddr *)&addr->src_addr,
+		.ifindex	= addr->dev_addr.bound_dev_if,
+		.protocol	= id->protocol,
+		.needs		= id->needs.name ? &id->needs : NULL,
+	};
+	struct rdma_route_result route;
+	bool elsewhere;
+
+	if (rdma_route_get(&query, &route))
+		return false;
+	elsewhere = (route.device != sgid_attr->device || route.port != sgid_attr->port_num) &&
+		    rdma_needs_met(rdma_port_caps(route.device, route.port), &cma_needs);
+	rdma_route_put(&route);
+	return elsewhere;
+}
+
+/*
+ * Drop the GID of a port that is down, or cannot cross the gateway, if another
+ * port reaches the peer. Otherwise the id binds here, as it would in stock code.
+ */
+const struct ib_gid_attr *cma_caps_yield(const struct rdma_id_private *id_priv,
+					 const struct ib_gid_attr *sgid_attr)
+{
+	const struct sockaddr *dst = wishes(id_priv)->expected_dst ?:
+				     (const struct sockaddr *)&id_priv->id.route.addr.dst_addr;
+
+	if (IS_ERR(sgid_attr) || !dst->sa_family ||
+	    !may_be_dead_end(sgid_attr->device, sgid_attr->port_num) ||
+	    !route_goes_elsewhere(id_priv, sgid_attr, dst))
+		return sgid_attr;
+
+	rdma_put_gid_attr(sgid_attr);
+	return ERR_PTR(-ENODEV);
 }
 
 /* If no port is found, a refusal says more than "no such device". */

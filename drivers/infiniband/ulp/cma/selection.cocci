@@ -19,14 +19,28 @@ expression attr, device, port, gid_type, gid, id_priv;
 	attr = cma_validate_port(device, port, gid_type, gid, id_priv);
 +	attr = cma_caps_admit(id_priv, attr);
 
-@tell_refusal_from_absence@
-expression attr;
+@choose_among_ports@
+expression attr, id_priv;
 symbol ret;
 @@
  cma_acquire_dev_by_src_ip(...) {
  <+...
-	attr = cma_caps_admit(...);
+	attr = cma_caps_admit(id_priv, ...);
++	attr = cma_caps_yield(id_priv, attr);
 +	ret = cma_caps_bind_error(ret, attr);
+ ...+>
+ }
+
+// A source is bound before the id has its destination.
+@know_destination@
+expression id_priv, result;
+identifier daddr;
+@@
+ rdma_bind_addr_dst(..., const struct sockaddr *daddr) {
+ <+...
++	cma_caps_expect(id_priv, daddr);
+	result = cma_acquire_dev_by_src_ip(id_priv);
++	cma_caps_expect(id_priv, NULL);
  ...+>
  }
 
