@@ -8,6 +8,7 @@
 
 [ $# != 0 ] || set -- "$top"/kunit/bench/*.sh
 "$top/scripts/build.sh" stock-6.12
+make -s -C "$top" tool-static
 
 status=0
 printf '%-58s %11s %11s %9s %6s\n' Instructions mainline rdma-caps ratio target

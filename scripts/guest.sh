@@ -69,13 +69,14 @@ make_initramfs()
 	(cd "$run/initramfs" && find . | cpio --quiet -o -H newc -R 0:0) >"$run/initramfs.cpio"
 }
 
-# Print the kernel's first report, if any.  KCSAN finds many races in the kernel
-# itself: one counts if either access is made by the project's code.
+# Print the kernel's first report, if any.  A data race counts if either access is made
+# by a module with the project's code in it, unless a test has planted it.
 first_fault()
 {
 	grep -aE -m1 -B2 -A70 "$KERNEL_REPORT" <(perl -0777 -pe 's{^[^\n]*BUG: KCSAN:.*?Reported by Kernel Concurrency}{
 		my $race = $&;
-		$race =~ /(?:read|write)[^\n]* of \d+ bytes [^\n]*\n[^\n]*(?:\[rdma_(?:caps|sim|echo)\]| cma_caps_| rdma_set_(?:needs|protocol))/ ? $race : ""
+		$race =~ /(?:read|write)[^\n]* of \d+ bytes [^\n]*\n[^\n]*\[(?:rdma_(?:caps|sim|echo|cm)|lookup_storm)\]/ &&
+			$race !~ /planted_race/ ? $race : ""
 	}gmse' "$log")
 }
 

@@ -39,7 +39,7 @@ unpack_stock()
 
 build_from_source()
 {
-	local source option
+	local source option variables
 
 	source=$(kernel_source "$series" "$version")
 	say "Building the $flavour kernel $version: once, in five to ten minutes"
@@ -52,7 +52,8 @@ build_from_source()
 		grep -qxF "$option" build/.config || die "the kernel did not take $option"
 	done < <(grep -hP '^CONFIG_(?!.*=n$)' "${configs[@]}" | grep -vxFf <(optional_options))
 
-	make -C build -j "$(nproc)" bzImage modules 2>&1 | tee build.log |
+	mapfile -t variables < <(sed -n 's/^# make: //p' "${configs[@]}")
+	make -C build -j "$(nproc)" "${variables[@]}" bzImage modules 2>&1 | tee build.log |
 		perl -ne 'BEGIN { $| = 1 } print "    $n files compiled\n" if /^  CC/ && ++$n % 100 == 0' ||
 		die "the build failed: $(tail -n 30 build.log)"
 	make -s -C build INSTALL_MOD_PATH="$PWD" DEPMOD=true modules_install
@@ -83,7 +84,7 @@ stock)
 *)
 	configs=("$top"/kunit/configs/{base,"$flavour"}.config)
 	[ -e "${configs[1]}" ] || die "no kernel flavour '$flavour' in kunit/configs"
-	dir=$cache/$flavour-$version-$(grep -h ^CONFIG_ "${configs[@]}" | sha256sum | cut -c-8)
+	dir=$cache/$flavour-$version-$(grep -hE '^(CONFIG_|# make: )' "${configs[@]}" | sha256sum | cut -c-8)
 	once "$dir" build_from_source
 	;;
 esac

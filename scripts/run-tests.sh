@@ -52,14 +52,17 @@ run_scenario()
 # run_scenarios KERNEL FLAVOURS
 run_scenarios()
 {
-	local scenario name
+	local scenario name alone
 
 	for scenario in "${scenarios[@]}"; do
 		name=$(basename "$scenario" .sh)
-		if grep -qE "^# kernels:.* ($2)( |\$)" "$scenario"; then
-			in_background judge "$name on $1" "$logs/$name.$1.out" \
-				run_scenario "$1" "$scenario" "$logs/$name.$1"
-		fi
+		grep -qE "^# kernels:.* ($2)( |\$)" "$scenario" || continue
+		# A long race has the host to itself, so that its CPUs really run at once.
+		alone=${STRESS:+$(sed -n '/^# guest:.* -c 2/p' "$scenario")}
+		[ -z "$alone" ] || wait
+		in_background judge "$name on $1" "$logs/$name.$1.out" \
+			run_scenario "$1" "$scenario" "$logs/$name.$1"
+		[ -z "$alone" ] || wait
 	done
 }
 

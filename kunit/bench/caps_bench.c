@@ -3,6 +3,7 @@
 
 #include <linux/module.h>
 #include <linux/slab.h>
+#include <rdma/rdma_caps_provider.h>
 #include <rdma/rdma_needs.h>
 
 #include "bench.h"
@@ -90,8 +91,6 @@ static noinline void bench_calls(struct ulp *u)
 	bench("text_short", ROUNDS, rdma_verdict_text(&u->verdict, u->text, sizeof(u->text)));
 	bench("check_refused", ROUNDS, rdma_needs_check(u->device, 1, &everything, &u->verdict));
 	bench("text_long", 100, rdma_verdict_text(&u->verdict, u->text, sizeof(u->text)));
-	bench("register", 100, rdma_needs_register(&four_needs);
-	      rdma_needs_unregister(&four_needs));
 
 	bench("default", ROUNDS, rdma_default_protocol(u->device, 1));
 	bench("set_default", ROUNDS,
@@ -108,6 +107,54 @@ static noinline void bench_calls(struct ulp *u)
 	bench("protocol_parse", ROUNDS, rdma_protocol_parse("RoCE v2\n", 8));
 	bench("protocol_parse_long", ROUNDS, rdma_protocol_parse(u->text, sizeof(u->text)));
 	bench("cap_parse", ROUNDS, rdma_cap_parse("lso", 3));
+}
+
+static int state_nothing(struct ib_device *device, u32 port, struct rdma_protocol_attr *attr)
+{
+	return 0;
+}
+
+static int decline(struct ib_device *device)
+{
+	return -EOPNOTSUPP;
+}
+
+/* With as many other declarations and providers as there are other devices. */
+static int bench_registration(void)
+{
+	static struct ib_client idle = { .name = "idle", .add = decline };
+	struct registrant {
+		struct ib_device unregistered;
+		struct rdma_caps_provider provider;
+		struct rdma_needs needs;
+	} *all = kvcalloc(others + 1, sizeof(*all), GFP_KERNEL), *one, *last;
+
+	if (!all)
+		return -ENOMEM;
+
+	last = all + others;
+	for (one = all; one <= last; one++) {
+		one->provider.device = &one->unregistered;
+		one->provider.query_protocol = state_nothing;
+		one->needs = four_needs;
+	}
+	for (one = all; one < last; one++)
+		WARN_ON(rdma_caps_register_provider(&one->provider) ?:
+			rdma_needs_register(&one->needs));
+
+	bench("register", 10, WARN_ON(rdma_needs_register(&last->needs));
+	      rdma_needs_unregister(&last->needs));
+	bench("register_client", 1, WARN_ON(rdma_needs_register_client(&last->needs, &idle));
+	      rdma_needs_unregister_client(&last->needs, &idle));
+	bench("provider", 10, WARN_ON(rdma_caps_register_provider(&last->provider));
+	      rdma_caps_unregister_provider(&last->provider));
+
+	for (one = all; one < last; one++) {
+		rdma_needs_unregister(&one->needs);
+		rdma_caps_unregister_provider(&one->provider);
+	}
+	kvfree(all);
+	return 0;
 }
 
 static int __init caps_bench_init(void)
@@ -130,6 +177,7 @@ static int __init caps_bench_init(void)
 		if (!err) {
 			bench_tests(ulp);
 			bench_calls(ulp);
+			err = bench_registration();
 		}
 		ib_unregister_client(&client);
 	}

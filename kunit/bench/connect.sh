@@ -13,7 +13,7 @@ LOADS=31
 # more as their numbers rise, so each load has a new device and ib_cm.
 record()
 {
-	add_bench_rxe
+	add_quiet_rxe 192.0.2.1/24
 	measure connect_bench
 	echo "${count[connection]}" >>"/run/$1"
 	rdma link delete rxe0
@@ -34,3 +34,7 @@ for ((load = 0; load < LOADS; load++)); do
 	record converted
 done
 ratio "connect and disconnect on rxe | stock RDMA CM" "$(median stock)" "$(median converted)" 0.99
+
+measure cm_bench
+ratio "rdma_set_protocol()" - "${count[set_protocol]}"
+ratio "rdma_set_needs()" - "${count[set_needs]}"

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# Routes against a scan of rxe's 1,024 slots, and the QP wrapper against the plain verbs.
+# Routes against a scan of rxe's 1,024 slots and against the stock RDMA CM, and the
+# QP wrapper against the plain verbs.
 
 # shellcheck source=kunit/guest/lib.sh
 . "$TOP/kunit/guest/lib.sh"
@@ -22,6 +23,12 @@ against_scan()
 	ratio "route, $1" "${count[scan]}" "${count[route]}" "${4-}"
 }
 
+# against_cm TITLE [TARGET]: the last query, against the kernel's own way to a port and a GID.
+against_cm()
+{
+	ratio "route, $1: rdma_resolve_addr()" "${count[cm]}" "${count[route]}" "${2-}"
+}
+
 # add_port NETDEV ADDRESS...: rxe0, on a new netdev.
 add_port()
 {
@@ -34,9 +41,11 @@ one_device()
 {
 	add_port eth0 192.0.2.1/24 2001:db8::1/64
 	against_scan "IPv4" to=192.0.2.2 rxe0/1 20
+	against_cm IPv4 2
 	ratio "rdma_route_stale()" "${count[stale_mainline]}" "${count[stale]}" 2
 	ratio "rdma_route_protocol()" - "${count[protocol]}"
 	against_scan "IPv6" to=2001:db8::2 rxe0/1 20
+	against_cm IPv6 2
 	against_scan "IPv4, source and needs" "to=192.0.2.2 from=192.0.2.1 needs=rc" rxe0/1 20
 	against_scan "no destination" device=rxe0 rxe0/1 2
 	against_scan "no destination, IPv6 only" "device=rxe0 from=::" rxe0/1 2
@@ -68,6 +77,7 @@ full_tables()
 	wait_for test ! -e /sys/class/infiniband/rxe0
 	add_port eth0 10.{1..3}.{0..255}.1/24 10.4.{0..254}.1/24
 	against_scan "IPv4, table full, hit last" to=10.4.254.2 "rxe0/1 1023" 1
+	against_cm "IPv4, table full"
 	ip link delete eth0
 
 	wait_for test ! -e /sys/class/infiniband/rxe0
@@ -78,6 +88,7 @@ full_tables()
 	against_scan "IPv6, table full, against the scan alone" to=2001:db8:1::2 "rxe0/1 1023"
 	ratio "route, IPv6, table full, both choosing the source" $((count[scan] + count[source])) \
 		"${count[route]}" 1
+	against_cm "IPv6, table full" 1
 	ip link delete eth0
 	wait_for test ! -e /sys/class/infiniband/rxe0
 }
@@ -100,6 +111,7 @@ many_devices()
 	for n in IPv4=192.0.2.2 IPv6=2001:db8::2; do
 		against_scan "${n%=*}, 1,000 devices, against the one table" "to=${n#*=}" rxe0/1
 		ratio "route, ${n%=*}, 1,000 devices, against all tables" "${count[scan_all]}" "${count[route]}" 20
+		against_cm "${n%=*}, 1,000 devices" 2
 	done
 	against_scan "IPv4, a named one of 1,000 devices" "to=192.0.2.2 device=rxe0" rxe0/1 20
 	against_scan "no destination, a named one of 1,000 devices" device=rxe0 rxe0/1 2
@@ -107,6 +119,7 @@ many_devices()
 
 modprobe ib_core recv_queue_size=64 send_queue_size=64
 modprobe rdma_sim
+modprobe_stock rdma_cm
 start_probe
 put /proc/sys/net/ipv6/conf/default/router_solicitations 0
 one_device

@@ -73,6 +73,8 @@ static int bench_route(const struct rdma_route_query *question)
 	bench("scan_all", 1, scan_all(route.sgid_attr));
 	if (question->dst && question->dst->sa_family == AF_INET6)
 		bench("source", 2, choose_ipv6_source(question, route.ifindex));
+	if (question->dst)
+		bench("cm", 2, WARN_ON(probe_cm_resolve(question, NULL, 0)));
 	bench("stale", 1000, bench_branch(rdma_route_stale(&route)));
 	bench("stale_mainline", 1000, rcu_read_lock();
 	      bench_branch(IS_ERR(rdma_read_gid_attr_ndev_rcu(route.sgid_attr)));

@@ -124,13 +124,13 @@ add_soft_device()
 	rdma link add "$2" type "$1" netdev "$3"
 }
 
-# add_bench_rxe: rxe0 at 192.0.2.1.  On a netdev without a speed, each query of
-# the port would log a warning, which is not what mainline costs.
-add_bench_rxe()
+# add_quiet_rxe ADDRESS/LENGTH: rxe0, on a netdev that has a speed.  Without one,
+# each query of the port logs a warning, which floods the log and distorts a count.
+add_quiet_rxe()
 {
 	ip link add eth0 up type veth peer name peer0
 	ip link set peer0 up
-	ip address add 192.0.2.1/24 dev eth0
+	ip address add "$1" dev eth0
 	add_soft_device rxe rxe0 eth0
 }
 

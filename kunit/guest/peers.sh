@@ -40,7 +40,7 @@ rds_moves_data()
 
 cp -rL /usr/share/doc/rdma-core/tests /run
 gunzip -r /run/tests
-add_bench_rxe
+add_quiet_rxe 192.0.2.1/24
 ip address add 192.0.2.2/24 dev eth0
 
 # The tests look for the netdev under the parent device, which rxe does not have.

@@ -15,6 +15,7 @@
 batch=$((STRESS ? 50 : 6))
 rounds=${1:-$((STRESS ? 2000 : 6))}
 tallies=(0 0 0 0 0)
+RECORD='(sim|new)[01]/1 +roce-v1,roce-v2 +roce-v[12] +\S+ +gs,cm +roce-v1-address,\S+,fast-reg'
 RANDOM=$SEED
 
 # Addresses change in the background, and a pause starts no program.
@@ -27,6 +28,38 @@ pause()
 	read -rt "$1" -u "$never" || true
 }
 
+# rename_and_move DEVICE NAME: a batch knows devices by the names that they had at its start.
+rename_and_move()
+{
+	rdma --batch - <<<"dev set $1 name $2"$'\n'"dev set $1 netns blue"
+}
+
+# move NUMBER: to another namespace under a new name, and sometimes back.
+#
+# Mainline's cm_add_one() oopses on a message that arrives before it has stored its
+# agent, and a move runs it again.  So the cable is out meanwhile.
+move()
+{
+	put "/run/moving$1" yes
+	sim_pull "sim$1"
+	# ib_core resumes its list of devices by position, so "rdma" can miss one as another goes.
+	wait_for rename_and_move "sim$1" "new$1"
+	test ! -e "/sys/class/infiniband/new$1" -a ! -e "/sys/class/infiniband/sim$1"
+	if ((RANDOM % 3 == 0)); then
+		wait_for nsenter --net=/run/netns/blue rdma dev set "new$1" netns host
+		test -e "$(caps_file "new$1" 1 protocols)"
+	fi
+	put "/run/moving$1" ''
+}
+
+# plug_in NUMBER: and give a connection time to form, unless the other device is away.
+plug_in()
+{
+	[ ! -s "/run/moving$((1 - $1))" ] && sim_cable sim0 sim1 2>/dev/null || return 0
+	[ ! -s "/run/moving$((1 - $1))" ] || sim_pull "sim$1"
+	pause "0.$((RANDOM % 3))"
+}
+
 # churn NUMBER SEED: sim0 is host 1 and sim1 is host 2.
 churn()
 {
@@ -36,19 +69,12 @@ churn()
 	for ((round = 0; round < batch / 2; round++)); do
 		put "$SIM/$device/enable" 1
 		put "$SIM/$device/1/netdev" "veth$1"
-		sim_cable sim0 sim1 2>/dev/null || true
-		((RANDOM % 2)) || put "$(caps_file "$device" 1 default_protocol)" roce-v1
+		put "$(caps_file "$device" 1 default_protocol)" roce-v1
 		echo "address add 198.51.100.$(($1 + 1))/32 dev veth$1" >&"$ip"
-		pause "0.$((RANDOM % 3))"
-
-		# A batch knows devices by the names that they had at its start.
-		rdma --batch - <<<"dev set $device name new$1"$'\n'"dev set $device netns blue"
-		test ! -e "/sys/class/infiniband/new$1" -a ! -e "/sys/class/infiniband/$device"
-		if ((RANDOM % 8 == 0)); then
-			nsenter --net=/run/netns/blue rdma dev set "new$1" netns host
-			test -e "$(caps_file "new$1" 1 protocols)"
-		fi
+		plug_in "$1"
+		move "$1"
 		echo "address del 198.51.100.$(($1 + 1))/32 dev veth$1" >&"$ip"
+		[ ! -e "/sys/class/infiniband/new$1" ] || plug_in "$1"
 		put "$SIM/$device/enable" 0
 	done
 }
@@ -66,16 +92,19 @@ read_sysfs()
 	done
 }
 
+# Commands fail while their device or the module is away.  What they do show must be whole.
 read_netlink()
 {
 	local command
 
 	while [ ! -e /run/stop ]; do
-		for command in show gid check; do
-			rdma-caps $command || true
-			pause 0.5
+		for command in show gid 'show sim0' check 'endpoint sim1' 'route 192.0.2.9'; do
+			# shellcheck disable=SC2086 # its words
+			rdma-caps $command >/run/answer || true
+			[[ $command != show* ]] || grep -vE '^(PORT|rxe0/1 +roce-v2) ' /run/answer >>/run/shown || true
+			pause 0.3
 		done
-	done &>/dev/null
+	done 2>/dev/null
 }
 
 run_batch()
@@ -85,7 +114,7 @@ run_batch()
 	modprobe -a rdma_sim lookup_storm
 	sim_add sim0 roce,gids=8,netdev=veth0
 	sim_add sim1 roce,gids=8,netdev=veth1,cable=sim0
-	# A connection is up when the first device goes.
+	# A connection is up when the first device moves.
 	wait_for grep -qE ' [1-9][0-9]* $' /sys/module/lookup_storm/parameters/tallies
 	for i in 0 1; do
 		churn $i "$RANDOM" &
@@ -111,8 +140,7 @@ sim_address veth0 1
 sim_address veth1 2
 ip netns add blue
 ip netns attach host 1
-add_netdev eth0 203.0.113.1/24
-add_soft_device rxe rxe0 eth0
+add_quiet_rxe 203.0.113.1/24
 
 [ ! -e /sys/kernel/debug/kcsan ] || put /sys/kernel/debug/kcsan on
 read_sysfs &
@@ -125,7 +153,9 @@ touch /run/stop
 
 echo "# look-ups in process, softirq and hard-irq context, routes, connections: ${tallies[*]}"
 check_match "every kind of reader took part" '^([1-9][0-9]* ?){5}$' "${tallies[*]}"
+check "netlink showed the devices" test -s /run/shown
+check_eq "and never a wrong record" '' "$(grep -vxE "$RECORD" /run/shown || true)"
 check "sysfs never showed a wrong record" test ! -e /run/wrong
 if [ -e /sys/kernel/debug/kcsan ]; then
-	check_match "KCSAN was watching" 'enabled: 1.*setup_watchpoints: [1-9]' "$(</sys/kernel/debug/kcsan)"
+	check "KCSAN saw the race that the test plants" grep -q 'KCSAN: .*read_planted_race' <(dmesg)
 fi
