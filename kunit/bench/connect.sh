@@ -6,7 +6,7 @@
 # shellcheck source=kunit/guest/bench.sh
 . "$TOP/kunit/guest/bench.sh"
 
-# Where the allocator puts a load's objects moves its figure by up to a tenth.
+# Loads differ by up to a tenth.
 LOADS=31
 
 # record NAME: the cost on the loaded RDMA CM, which it unloads.  Objects cost
@@ -15,15 +15,10 @@ record()
 {
 	add_quiet_rxe 192.0.2.1/24
 	measure connect_bench
-	echo "${count[connection]}" >>"/run/$1"
+	sample "$1" "${count[connection]}"
 	rdma link delete rxe0
 	ip link delete eth0
 	rmmod cm_link rdma_cm ib_cm
-}
-
-median()
-{
-	sort -n "/run/$1" | sed -n "$((LOADS / 2 + 1))p"
 }
 
 for ((load = 0; load < LOADS; load++)); do

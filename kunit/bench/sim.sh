@@ -13,17 +13,17 @@
 
 # The clock leaps whenever the guest idles.
 PATIENCE=600
-declare -A cost
+LOADS=7
 packets=(datagram/64 datagram/2000 connected/64 connected/60000)
 reads=(4096 1048576)
 
-# record KEY PARAMETER...: the least cost so far.  opensm's sweeps are no part of it.
+# record KEY PARAMETER...: one more sample.  opensm's sweeps are no part of it.
 record()
 {
 	kill -STOP "$sim_opensm_pid"
 	measure sim_bench "${@:2}"
 	kill -CONT "$sim_opensm_pid"
-	[ "${cost[$1]:-${count[io]}}" -lt "${count[io]}" ] || cost[$1]=${count[io]}
+	sample "$1" "${count[io]}"
 }
 
 # record_packets NAME: of the loaded IPoIB, which it unloads.
@@ -57,8 +57,7 @@ record_reads()
 
 modprobe rdma_sim pair=ib
 sim_opensm sim0 sim1
-# Where the allocator puts a load's buffers moves its figures by up to 1%.
-for _ in 1 2 3; do
+for ((load = 0; load < LOADS; load++)); do
 	modprobe_stock ib_ipoib
 	record_packets stock
 	modprobe ib_ipoib
@@ -79,9 +78,9 @@ record_reads rxe 198.51.100.1
 
 for packet in "${packets[@]}"; do
 	ratio "IPoIB, ${packet%/*} mode, a UDP packet of ${packet#*/} bytes" \
-		"${cost[stock/$packet]}" "${cost[converted/$packet]}" 0.99
+		"$(median "stock/$packet")" "$(median "converted/$packet")" 0.99
 done
 for size in "${reads[@]}"; do
 	ratio "NVMe-oF read of $((size / 1024)) KiB, simulated IB against rxe" \
-		"${cost[rxe/$size]}" "${cost[IB/$size]}" 2
+		"$(median "rxe/$size")" "$(median "IB/$size")" 2
 done

@@ -29,3 +29,18 @@ measure()
 		count[$name]=$value
 	done < <(dmesg -t | sed -n 's/^bench: //p')
 }
+
+# Where the allocator puts a module's objects moves a count, up or down, from one load to the next.
+declare -gA samples
+
+# sample KEY COUNT
+sample()
+{
+	samples[$1]+=$2$'\n'
+}
+
+# median KEY
+median()
+{
+	printf %s "${samples[$1]}" | sort -n | awk '{ sorted[NR] = $1 } END { print sorted[int(NR / 2) + 1] }'
+}

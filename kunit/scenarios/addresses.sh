@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # kernels: debug
 # Endpoints and completion readers on real GID tables, and the sample ULP under
-# the debug kernel's checks.
+# the debug kernel's checks.  The random headers run longer with STRESS.
 
 # shellcheck source=kunit/guest/lib.sh
 . "$TOP/kunit/guest/lib.sh"

@@ -30,19 +30,20 @@ record_or_complaint()
 	fi
 }
 
-# fail_each_load MODULE VERIFY...: VERIFY runs whenever the module did load.
+# fail_each_load "MODULE [PARAMETER]" VERIFY...: VERIFY runs whenever the module did load.
 fail_each_load()
 {
-	local file
+	local module parameter file
 
-	file=$(modinfo -n "$1")
+	read -r module parameter <<<"$1"
+	file=$(modinfo -n "$module")
 	for ((faults = 0; ; faults += step)); do
 		put $FAILSLAB/times 1
-		if bash -c 'echo "$0" >/proc/self/fail-nth && exec insmod "$1"' $((faults + 1)) "$file" \
-			2>/run/error; then
-			"${@:2}" && rmmod "$1" || return
+		if bash -c 'echo "$0" >/proc/self/fail-nth && exec insmod "$@"' $((faults + 1)) \
+			"$file" "$parameter" 2>/run/error; then
+			"${@:2}" && rmmod "$module" || return
 		else
-			[[ $(</run/error) = *'Cannot allocate memory' && ! -e /sys/module/$1 ]] || return
+			[[ $(</run/error) = *'Cannot allocate memory' && ! -e /sys/module/$module ]] || return
 		fi
 		[ "$(<$FAILSLAB/times)" = 0 ] || break
 	done
@@ -60,10 +61,20 @@ add_soft_device rxe rxe0 eth0
 
 # Where rdma_caps will lie is not known yet, so aim at every module.
 aim_faults ib_core 32
+ib_core_text=("$(<$FAILSLAB/require-start)" "$(<$FAILSLAB/require-end)")
 put $FAILSLAB/require-start 0xffffffffa0000000
 put $FAILSLAB/require-end 0xffffffffff000000
 check "each allocation of loading rdma_caps" fail_each_load rdma_caps record_or_complaint rxe0 roce-v2
 echo "# at most $faults allocations"
+
+# What ib_core allocates for a simulated device is swept in sim-device.sh.
+modprobe rdma_caps
+put $FAILSLAB/reject-start "${ib_core_text[0]}"
+put $FAILSLAB/reject-end "${ib_core_text[1]}"
+check "each allocation of loading the simulator with a pair" \
+	fail_each_load "rdma_sim pair=raw-eth" grep -qx sim0/1 "$SIM/sim1/1/cable"
+echo "# at most $faults allocations"
+put $FAILSLAB/reject-end 0
 
 sim_add sim0 roce,gids=4
 put "$SIM/sim0/enable" 0

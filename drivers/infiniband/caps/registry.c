@@ -13,12 +13,16 @@ static DEFINE_MUTEX(registry_lock);
 static bool find_needs(const struct rdma_needs *needs, unsigned long *id)
 {
 	const struct rdma_needs *registered;
+	XA_STATE(xas, &registry, 0);
 
 	lockdep_assert_held(&registry_lock);
-	xa_for_each(&registry, *id, registered)
+	xas_lock(&xas);
+	xas_for_each(&xas, registered, ULONG_MAX)
 		if (registered == needs)
-			return true;
-	return false;
+			break;
+	xas_unlock(&xas);
+	*id = xas.xa_index;
+	return registered;
 }
 
 /**
