@@ -202,6 +202,8 @@ static int __init route_bench_init(void)
 	struct probe_args args;
 	int err;
 
+	/* A thousand new addresses leave work behind, which would count in a long call. */
+	sched_set_fifo(current);
 	strreplace(query, '+', ' ');
 	if (verbs)
 		return bench_verbs();

@@ -168,11 +168,12 @@ static void a_device_that_returns_keeps_its_place(struct kunit *test)
 {
 	struct ib_device *first = fake_device_for_test(test, &roce_then_ib);
 	struct ib_device *second = fake_device_for_test(test, &roce_then_ib);
-	struct caps_device *cdev;
+	struct caps_device *cdev, *next;
 
 	add_again(test, first, first->index);
 	cdev = ib_get_client_data(first, &rdma_caps_client);
-	KUNIT_EXPECT_PTR_EQ(test, list_next_entry(&cdev->ports[2], list)->owner->device, second);
+	next = ib_get_client_data(second, &rdma_caps_client);
+	KUNIT_EXPECT_PTR_EQ(test, cdev->ports[2].list.next, &next->ports[1].list);
 }
 
 static void the_driver_is_never_called(struct kunit *test)
