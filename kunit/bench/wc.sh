@@ -21,6 +21,13 @@ source_rows()
 	ratio "  in softirq" "${count[softirq.$1.mainline]}" "${count[softirq.$1.ours]}" "${3-}"
 }
 
+# path_rows KIND TITLE [TARGET]
+path_rows()
+{
+	ratio "rdma_wc_path(): $2" "${count[task.$1.mainline-path]}" "${count[task.$1.path]}" "${3-}"
+	ratio "  five single reads instead" - "${count[task.$1.five]}"
+}
+
 source_rows ipv4 'RoCE v2, IPv4' 2
 source_rows stale 'RoCE v2, IPv4 behind a stale IPv6 header' 2
 source_rows ipv6 'RoCE v2, IPv6' 2
@@ -35,12 +42,13 @@ source_rows contested 'RoCE v2, IPv4, stale, to an unknown address'
 source_rows lid 'InfiniBand, LID alone'
 source_rows opa 'OPA, wide LID'
 
-for kind in lid:'InfiniBand, LID alone' grh:'InfiniBand, GRH' ipv4:'IPv4' ipv4-flag:'IPv4, flag' \
-	ipv6:'IPv6' ipv6-flag:'IPv6, flag'; do
-	key=task.${kind%%:*}
-	ratio "rdma_wc_path(): ${kind#*:}" "${count[$key.mainline-path]}" "${count[$key.path]}"
-	ratio "  five single reads instead" - "${count[$key.five]}"
-done
+path_rows grh 'InfiniBand, GRH' 2
+path_rows ipv4 IPv4 2
+path_rows ipv6 IPv6 2
+# With nothing to decode, both sides only check and copy.
+path_rows lid 'InfiniBand, LID alone'
+path_rows ipv4-flag 'IPv4, flag'
+path_rows ipv6-flag 'IPv6, flag'
 
 for field in src_qp sl path_bits pkey_index vlan dst_addr; do
 	ratio "rdma_wc_$field()" - "${count[$field]}"
