@@ -114,7 +114,8 @@ run_batch()
 	modprobe -a rdma_sim lookup_storm
 	sim_add sim0 roce,gids=8,netdev=veth0
 	sim_add sim1 roce,gids=8,netdev=veth1,cable=sim0
-	# A connection is up when the first device moves.
+	# Netlink has shown them, and a connection is up, when the first device moves.
+	wait_for test -s /run/shown
 	wait_for grep -qE ' [1-9][0-9]* $' /sys/module/lookup_storm/parameters/tallies
 	for i in 0 1; do
 		churn $i "$RANDOM" &
@@ -153,8 +154,7 @@ touch /run/stop
 
 echo "# look-ups in process, softirq and hard-irq context, routes, connections: ${tallies[*]}"
 check_match "every kind of reader took part" '^([1-9][0-9]* ?){5}$' "${tallies[*]}"
-check "netlink showed the devices" test -s /run/shown
-check_eq "and never a wrong record" '' "$(grep -vxE "$RECORD" /run/shown || true)"
+check_eq "netlink never showed a wrong record" '' "$(grep -vxE "$RECORD" /run/shown || true)"
 check "sysfs never showed a wrong record" test ! -e /run/wrong
 if [ -e /sys/kernel/debug/kcsan ]; then
 	check "KCSAN saw the race that the test plants" grep -q 'KCSAN: .*read_planted_race' <(dmesg)
