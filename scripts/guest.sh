@@ -76,7 +76,7 @@ first_fault()
 	grep -aE -m1 -B2 -A70 "$KERNEL_REPORT" <(perl -0777 -pe 's{^[^\n]*BUG: KCSAN:.*?Reported by Kernel Concurrency}{
 		my $race = $&;
 		$race =~ /(?:read|write)[^\n]* of \d+ bytes [^\n]*\n[^\n]*\[(?:rdma_(?:caps|sim|echo|cm)|lookup_storm)\]/ &&
-			$race !~ /planted_race/ ? $race : ""
+			$race !~ /BUG: KCSAN:[^\n]*planted_race/ ? $race : ""
 	}gmse' "$log")
 }
 
