@@ -219,6 +219,7 @@ const struct ib_gid_attr *rdma_gid_best(struct ib_device *device, u32 port, int 
 
 static void scan_table(struct caps_candidate *c)
 {
+	/* A copy, since row_rank() reads @c->rank during the scan. */
 	unsigned int rank = c->rank;
 
 	/* Rows that are not IP addresses share one prefix, so the first is as good as any. */
