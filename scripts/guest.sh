@@ -5,6 +5,7 @@
 # the guest says so at the end and its kernel has reported nothing.
 #
 #   -k KERNEL    a name that kernel.sh knows (default stock-6.12)
+#   -a ARGUMENT  one more for the kernel's command line, such as ipv6.disable=1
 #   -n           do not build first
 #   -c COUNT     CPUs (default 2)
 #   -i           count instructions: one CPU, on which each takes a nanosecond
@@ -19,12 +20,13 @@
 KERNEL_REPORT='WARNING:|BUG[: ]|Oops|UBSAN:|Kernel panic|INFO: (task|rcu|trying)|Call Trace:|unreferenced object'
 
 name=stock-6.12 build=yes limit=900 memory=1024 log=
-cpus=2 counting=() shares=()
+cpus=2 counting=() shares=() arguments=()
 tsc_khz=$(host_tsc_khz)
 
-while getopts k:nc:it:m:o:l: option; do
+while getopts k:a:nc:it:m:o:l: option; do
 	case $option in
 	k) name=$OPTARG ;;
+	a) arguments+=("$OPTARG") ;;
 	n) build= ;;
 	c) cpus=$OPTARG ;;
 	i) cpus=1 tsc_khz=1000000 counting=(-icount 'shift=0,sleep=off') ;;
@@ -92,14 +94,14 @@ stop_on_fault()
 
 make_initramfs "$@"
 
-clocks=(no_timer_check tsc=reliable "tsc_early_khz=${tsc_khz:-0}" rcupdate.rcu_expedited=1
+arguments+=(no_timer_check tsc=reliable "tsc_early_khz=${tsc_khz:-0}" rcupdate.rcu_expedited=1
 	rcupdate.rcu_cpu_stall_timeout=120)
 
 # Debug kernels stall under emulated ACPI; without it, a reboot ends the guest.
 qemu=(qemu-system-x86_64 -nodefaults -no-user-config -display none -nic none -no-reboot
 	-accel tcg -cpu 'qemu64,+rdrand' -smp "$cpus,sockets=$cpus" "${counting[@]}" -m "$memory"
 	-kernel "$out/kernel/vmlinuz" -initrd "$run/initramfs.cpio"
-	-append "console=ttyS0 loglevel=7 acpi=off reboot=t panic=-1 oops=panic log_buf_len=4M ${clocks[*]}"
+	-append "console=ttyS0 loglevel=7 acpi=off reboot=t panic=-1 oops=panic log_buf_len=4M ${arguments[*]}"
 	-virtfs 'local,path=/,mount_tag=host,security_model=none,readonly=on,multidevs=remap'
 	-virtfs "local,path=${out//,/,,}/root,mount_tag=stage,security_model=none,readonly=on"
 	"${shares[@]}" -serial "file:$log" -chardev "stdio,id=user,signal=$([ $# = 0 ] && echo off || echo on)"

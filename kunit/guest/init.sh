@@ -43,6 +43,7 @@ has_leaks()
 	[ -s /run/guest/leaks ]
 }
 
+modprobe ipv6
 cd "$directory" 2>/dev/null || true
 run_job
 status=$?
