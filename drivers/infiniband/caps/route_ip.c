@@ -47,14 +47,17 @@ static enum rdma_route_cause parse(struct caps_flow *flow, const struct sockaddr
 	return RDMA_ROUTE_OK;
 }
 
-/* Under RCU. An IPv6 address counts once it has passed duplicate detection. */
+/*
+ * Under RCU. An IPv6 address counts once it has passed duplicate detection. With
+ * IPv6 off a port still has link-local GIDs, but the address table is not set up.
+ */
 bool rdma_netdev_has_address(struct net_device *ndev, const struct in6_addr *addr)
 {
 	struct in_device *in_dev = __in_dev_get_rcu(ndev);
 	const struct in_ifaddr *ifa;
 
 	if (!ipv6_addr_v4mapped(addr))
-		return IS_ENABLED(CONFIG_IPV6) && ipv6_chk_addr(dev_net(ndev), addr, ndev, true);
+		return ipv6_mod_enabled() && ipv6_chk_addr(dev_net(ndev), addr, ndev, true);
 
 	if (in_dev)
 		in_dev_for_each_ifa_rcu(ifa, in_dev)
@@ -78,7 +81,7 @@ static struct net_device *find_owner(struct net *net, const struct in6_addr *add
 	/* The hash tables give one holder, and it is nearly always the only one. */
 	if (ipv6_addr_v4mapped(addr))
 		ndev = __ip_dev_find(net, addr->s6_addr32[3], false);
-	else if (IS_ENABLED(CONFIG_IPV6))
+	else if (ipv6_mod_enabled())
 		ndev = ipv6_dev_find(net, addr, scope);
 	if (ndev && l3mdev_master_dev_rcu(ndev) == scope && !(ndev->flags & IFF_LOOPBACK))
 		return ndev;
@@ -148,7 +151,7 @@ static enum rdma_route_cause route_ipv6(struct caps_flow *flow, int oif, bool by
 	struct dst_entry *entry;
 	u32 flags;
 
-	if (!IS_ENABLED(CONFIG_IPV6) || !ipv6_mod_enabled())
+	if (!ipv6_mod_enabled())
 		return RDMA_ROUTE_FAMILY;
 
 	if (by_source)
