@@ -202,6 +202,16 @@ check_match "with no checksum wrong" 'TcpInCsumErrors +0 ' "$(far nstat -asz Tcp
 sim_remove sim1 sim0
 sim_opensm_stop
 
+if [[ $KERNEL = stock-* ]]; then
+	modprobe ib_srpt
+	sim_add target ib
+	portal=/sys/kernel/config/target/srpt/$(sim_read target gids/0)
+	check "the SRP target attaches, and listens on its GUID" \
+		mkdir -p "$portal"
+	[ ! -d "$portal" ] || rmdir "$portal"
+	sim_remove target
+fi
+
 sim_add opa opa
 sim_add opa-v2 opa-v2
 check "the converted IPoIB binds to opa" sim_ipoib opa

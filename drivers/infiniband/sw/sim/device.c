@@ -5,8 +5,11 @@
 
 #include "verbs.h"
 
-/* Locally administered. A port's GUID has its number in the low bits. */
-#define SIM_GUID(id) cpu_to_be64(BIT_ULL(57) | (u64)(id) << 16)
+/*
+ * Locally administered, but not starting with 0x02: SRP listens on its GUID, and
+ * ib_cm reserves such service ids. A port's GUID has its number in the low bits.
+ */
+#define SIM_GUID(id) cpu_to_be64(0x06ULL << 56 | (u64)(id) << 16)
 
 struct sim_pd {
 	struct ib_pd ibpd;
