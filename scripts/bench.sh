@@ -1,19 +1,13 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# bench.sh [SCRIPT]...: count instructions on the stock kernel, beside mainline's.
-# Fails if a ratio misses its target.
+# bench.sh [SCRIPT]...: count instructions on the stock kernel, beside mainline's, and
+# print the tables of Documentation/performance.rst.  Fails if a row misses its target.
 
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"
 
 [ $# != 0 ] || set -- "$top"/kunit/bench/*.sh
-"$top/scripts/build.sh" stock-6.12
-make -s -C "$top" tool-static
 
-status=0
-printf '%-58s %11s %11s %9s %6s\n' Instructions mainline rdma-caps ratio target
-for script; do
-	read -ra options < <(sed -n 's/^# guest: //p' "$script") || true
-	"$top/scripts/guest.sh" -n -i -t 3600 "${options[@]}" "$script" || status=1
-done
-exit $status
+# One guest for all, since booting it costs more than any script.
+"$top/scripts/guest.sh" -i -t 3600 -m 2048 "$top/kunit/bench/run" "$@" |
+	awk -f "$top/kunit/bench/tables.awk"

@@ -9,38 +9,49 @@
 
 #define ADDRESS		"192.0.2.1"
 #define PORT		20000
-#define CONNECTIONS	8
+#define CONNECTIONS	63
 
-static int connect_and_disconnect(void)
+static int connect_and_disconnect(struct cm_link *link, int *gid_index)
 {
-	struct cm_link link;
-	int err;
+	int err = cm_link_listen(link, ADDRESS, PORT);
 
-	err = cm_link_open(&link) ?: cm_link_listen(&link, ADDRESS, PORT) ?:
-	      cm_link_resolve(&link, NULL, ADDRESS, PORT) ?: cm_link_connect(&link) ?:
-	      cm_link_disconnect(&link);
-	cm_link_close(&link);
-	return err;
+	if (err)
+		return err;
+	err = cm_link_resolve(link, NULL, ADDRESS, PORT);
+	if (err)
+		return err;
+	err = cm_link_connect(link);
+	if (err)
+		return err;
+
+	*gid_index = link->client.id->route.addr.dev_addr.sgid_attr->index;
+	return cm_link_disconnect(link);
 }
 
 static int __init connect_bench_init(void)
 {
-	u64 start, least = U64_MAX;
-	int i, err;
+	int counts[CONNECTIONS], gid_index, err;
+	struct cm_link link;
+	u64 start;
 
 	/* Otherwise whether a woken worker preempts this task varies between runs. */
 	sched_set_fifo(current);
 
-	for (i = 0; i < CONNECTIONS; i++) {
+	for (int i = 0; i < CONNECTIONS; i++) {
 		/* Let the last one's deferred work and timers finish, uncounted. */
 		msleep(100);
 		start = ktime_get_ns();
-		err = connect_and_disconnect();
+		err = cm_link_open(&link);
+		if (!err)
+			err = connect_and_disconnect(&link, &gid_index);
+		cm_link_close(&link);
 		if (err)
 			return err;
-		least = min(least, ktime_get_ns() - start);
+		counts[i] = ktime_get_ns() - start;
 	}
-	pr_info("bench: connection %llu\n", least);
+	/* Over a call this long, the least of several tries varies more than the median. */
+	bench_log("connection", "ours", counts, CONNECTIONS, 1);
+	pr_info("bench: answer %d\n", gid_index);
 	return 0;
 }
 module_init(connect_bench_init);

@@ -1,223 +1,243 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What one route costs, given as "query=", and with "verbs=1" what the QP calls cost. */
+/* Finding the source GID for the address "to=", or the best one if there is no destination. */
 
+#include <linux/inet.h>
 #include <linux/module.h>
-#include <net/addrconf.h>
-#include <rdma/ib_addr.h>
+#include <net/ipv6.h>
+#include <net/route.h>
 #include <rdma/ib_cache.h>
+#include <rdma/rdma_cm.h>
+#include <rdma/rdma_route.h>
 
 #include "bench.h"
-#include "fixtures/qp_probe.h"
 
-static char query[128];
-module_param_string(query, query, sizeof(query), 0);
-static bool verbs;
-module_param(verbs, bool, 0);
+#define TRIES	3
 
-/* How programs pick a GID: look at every slot. */
-static noinline int scan(struct ib_device *device, const struct ib_gid_attr *wanted)
+static char *to;
+module_param(to, charp, 0);
+
+static struct sockaddr_storage destination;
+static struct rdma_route_query query = { .net = &init_net };
+
+/* Each way returns the row that it found, after letting go of it, or NULL. */
+static noinline const struct ib_gid_attr *by_route(void)
 {
-	int slots = ib_port_immutable_read(device, 1)->gid_tbl_len;
-	const struct ib_gid_attr *attr;
-	int index, found = -1;
+	const struct ib_gid_attr *row;
+	struct rdma_route_result route;
 
-	for (index = 0; index < slots; index++) {
-		attr = rdma_get_gid_attr(device, 1, index);
-		if (IS_ERR(attr))
-			continue;
-		if (attr->gid_type == wanted->gid_type &&
-		    !memcmp(&attr->gid, &wanted->gid, sizeof(attr->gid)))
-			found = index;
-		rdma_put_gid_attr(attr);
+	rdma_route_get(&query, &route);
+	row = route.sgid_attr;
+	rdma_route_put(&route);
+	return row;
+}
+
+static struct dst_entry *look_up_route(struct in6_addr *src)
+{
+	struct flowi6 fl6 = {};
+	struct dst_entry *entry;
+
+	if (destination.ss_family == AF_INET) {
+		const struct sockaddr_in *sin = (struct sockaddr_in *)&destination;
+		struct flowi4 fl4 = { .daddr = sin->sin_addr.s_addr };
+		struct rtable *rt = ip_route_output_key(query.net, &fl4);
+
+		ipv6_addr_set_v4mapped(fl4.saddr, src);
+		return IS_ERR(rt) ? ERR_CAST(rt) : &rt->dst;
 	}
-	return found;
+
+	fl6.daddr = ((struct sockaddr_in6 *)&destination)->sin6_addr;
+	entry = ip6_dst_lookup_flow(query.net, NULL, &fl6, NULL);
+	*src = fl6.saddr;
+	return entry;
 }
 
-static void scan_all(const struct ib_gid_attr *wanted)
+static bool is_up(const struct net_device *ndev)
 {
+	return netif_running(ndev) && netif_carrier_ok(ndev);
+}
+
+static const struct ib_gid_attr *find_row(struct ib_device *device, struct net_device *ndev,
+					  const struct in6_addr *src)
+{
+	const struct ib_gid_attr *row;
+	u32 port;
+
+	rdma_for_each_port(device, port) {
+		row = rdma_find_gid_by_port(device, (const union ib_gid *)src,
+					    IB_GID_TYPE_ROCE_UDP_ENCAP, port, ndev);
+		if (!IS_ERR(row)) {
+			rdma_put_gid_attr(row);
+			return row;
+		}
+	}
+	return NULL;
+}
+
+/* The shortest way for a caller that knows it wants RoCE v2, on a netdev or its VLAN. */
+static noinline const struct ib_gid_attr *by_look_up(void)
+{
+	const struct ib_gid_attr *row = NULL;
 	struct ib_device *device;
-	unsigned long index;
-
-	xa_for_each(&probe_devices, index, device)
-		bench_use(scan(device, wanted));
-}
-
-static void choose_ipv6_source(const struct rdma_route_query *question, int ifindex)
-{
-	const struct sockaddr_in6 *dst = (const struct sockaddr_in6 *)question->dst;
-	struct net_device *ndev = dev_get_by_index(question->net, ifindex);
+	struct dst_entry *entry;
+	struct net_device *ndev;
 	struct in6_addr src;
 
-	WARN_ON(ipv6_dev_get_saddr(question->net, ndev, &dst->sin6_addr, 0, &src));
-	dev_put(ndev);
+	entry = look_up_route(&src);
+	if (IS_ERR(entry))
+		return NULL;
+
+	ndev = entry->dev;
+	device = ib_device_get_by_netdev(rdma_vlan_dev_real_dev(ndev) ?: ndev, RDMA_DRIVER_UNKNOWN);
+	if (device) {
+		if (is_up(ndev) && rdma_dev_access_netns(device, query.net))
+			row = find_row(device, ndev, &src);
+		ib_device_put(device);
+	}
+	dst_release(entry);
+	return row;
 }
 
-static int bench_route(const struct rdma_route_query *question)
+static int cm_event(struct rdma_cm_id *id, struct rdma_cm_event *event)
 {
-	static struct rdma_route_result route, again;
-	static char text[RDMA_ROUTE_TEXT_LEN];
-	int err = rdma_route_get(question, &route);
+	WARN_ON(event->event != RDMA_CM_EVENT_ADDR_RESOLVED);
+	complete(id->context);
+	return 0;
+}
 
-	bench("route", 10, rdma_route_get(question, &again); rdma_route_put(&again));
-	if (err) {
-		pr_info("bench: cause %s\n", rdma_route_cause_name(route.cause));
-		bench("text", 10, rdma_route_text(&route, text, sizeof(text)));
-		bench("names", 1000, bench_use(rdma_route_cause_name(route.cause));
-		      bench_use(rdma_route_reason_name(route.reason)));
-		return 0;
+static noinline const struct ib_gid_attr *by_cm(void)
+{
+	const struct ib_gid_attr *row = NULL;
+	DECLARE_COMPLETION_ONSTACK(done);
+	struct rdma_cm_id *id;
+
+	id = rdma_create_id(query.net, cm_event, &done, RDMA_PS_TCP, IB_QPT_RC);
+	if (IS_ERR(id))
+		return NULL;
+
+	if (!rdma_resolve_addr(id, NULL, query.dst, MSEC_PER_SEC)) {
+		wait_for_completion(&done);
+		row = id->route.addr.dev_addr.sgid_attr;
 	}
+	rdma_destroy_id(id);
+	return row;
+}
 
-	pr_info("bench: cause ok\n");
+/* As in rdma_route_get(): a global address before a link-local one, and IPv4 before IPv6. */
+enum rank { RANK_IPV4, RANK_IPV6, RANK_LINK_LOCAL, RANK_UNUSABLE };
+
+static enum rank rank_row(const struct ib_gid_attr *row)
+{
+	struct in6_addr *address = (struct in6_addr *)&row->gid;
+	struct net_device *ndev;
+	bool usable;
+
+	if (row->gid_type != IB_GID_TYPE_ROCE_UDP_ENCAP)
+		return RANK_UNUSABLE;
+
+	rcu_read_lock();
+	ndev = rcu_dereference(row->ndev);
+	usable = ndev && net_eq(dev_net(ndev), query.net) && is_up(ndev);
+	rcu_read_unlock();
+
+	if (!usable)
+		return RANK_UNUSABLE;
+	if (ipv6_addr_v4mapped(address))
+		return RANK_IPV4;
+	return rdma_link_local_addr(address) ? RANK_LINK_LOCAL : RANK_IPV6;
+}
+
+/* Read the table as far as a row that none can better. */
+static noinline const struct ib_gid_attr *by_scan(void)
+{
+	int slots = ib_port_immutable_read(query.device, 1)->gid_tbl_len;
+	const struct ib_gid_attr *row, *best = NULL;
+	enum rank rank, best_rank = RANK_UNUSABLE;
+
+	for (int index = 0; index < slots && best_rank != RANK_IPV4; index++) {
+		row = rdma_get_gid_attr(query.device, 1, index);
+		if (IS_ERR(row))
+			continue;
+
+		rank = rank_row(row);
+		if (rank < best_rank) {
+			best_rank = rank;
+			best = row;
+		}
+		rdma_put_gid_attr(row);
+	}
+	return best;
+}
+
+static __always_inline bool row_is_gone(const struct ib_gid_attr *row)
+{
+	bool gone;
+
+	rcu_read_lock();
+	gone = IS_ERR(rdma_read_gid_attr_ndev_rcu(row));
+	rcu_read_unlock();
+	return gone;
+}
+
+static noinline __noclone void count_stale(const struct rdma_route_result *route)
+{
+	bench_agree("stale", row_is_gone(route->sgid_attr) == rdma_route_stale(route));
+	bench_pair("stale", 1, 100, bench_branch(!row_is_gone(route->sgid_attr)),
+		   bench_branch(!rdma_route_stale(route)));
+}
+
+/* The route that is held meanwhile keeps its row from being freed, so pointers can be compared. */
+static int count_routes(void)
+{
+	struct rdma_route_result route;
+	int err = rdma_route_get(&query, &route);
+
+	if (err)
+		return err;
+
 	pr_info("bench: index %u\n", route.sgid_attr->index);
-	bench("scan", 2, bench_use(scan(route.device, route.sgid_attr)));
-	bench("scan_all", 1, scan_all(route.sgid_attr));
-	if (question->dst && question->dst->sa_family == AF_INET6)
-		bench("source", 2, choose_ipv6_source(question, route.ifindex));
-	if (question->dst)
-		bench("cm", 2, WARN_ON(probe_cm_resolve(question, NULL, 0)));
-	bench("stale", 1000, bench_branch(rdma_route_stale(&route)));
-	bench("stale_mainline", 1000, rcu_read_lock();
-	      bench_branch(IS_ERR(rdma_read_gid_attr_ndev_rcu(route.sgid_attr)));
-	      rcu_read_unlock());
-	bench("protocol", 1000,
-	      bench_use(rdma_route_protocol(route.device, route.port, 0, true, NULL, NULL)));
+	if (query.dst) {
+		bench_agree("look_up", by_look_up() == route.sgid_attr);
+		bench_pair("look_up", TRIES, 1, by_look_up(), by_route());
+		bench_agree("cm", by_cm() == route.sgid_attr);
+		bench_pair("cm", TRIES, 1, by_cm(), by_route());
+	} else {
+		bench_agree("scan", by_scan() == route.sgid_attr);
+		bench_pair("scan", TRIES, 1, by_scan(), by_route());
+	}
+	bench_agree("route", by_route() == route.sgid_attr);
+	count_stale(&route);
 	rdma_route_put(&route);
 	return 0;
 }
 
-static void resolved(int status, struct sockaddr *src, struct rdma_dev_addr *addr, void *done)
-{
-	WARN_ON(status);
-	complete(done);
-}
-
-/* Mainline's one exported way to a peer's MAC, and then the cheapest to a known GID's row. */
-static void mainline_ah_attr(struct probe_end *end, struct rdma_endpoint *peer,
-			     struct rdma_ah_attr *attr)
-{
-	struct rdma_dev_addr addr = { .net = end->qp.net, .bound_dev_if = end->route.ifindex };
-	struct sockaddr_storage src, dst;
-	DECLARE_COMPLETION_ONSTACK(done);
-
-	rdma_gid2ip((struct sockaddr *)&src, &end->endpoint.gid);
-	rdma_gid2ip((struct sockaddr *)&dst, &peer->gid);
-	if (!WARN_ON(rdma_resolve_ip((struct sockaddr *)&src, (struct sockaddr *)&dst, &addr, 1000,
-				     resolved, false, &done)))
-		wait_for_completion(&done);
-
-	*attr = (struct rdma_ah_attr){ .type = RDMA_AH_ATTR_TYPE_ROCE, .port_num = end->qp.port };
-	ether_addr_copy(attr->roce.dmac, addr.dst_dev_addr);
-	rdma_move_grh_sgid_attr(attr, &peer->gid, 0, addr.hoplimit, 0,
-				rdma_find_gid_by_port(end->pd->device, &end->endpoint.gid,
-						      IB_GID_TYPE_ROCE_UDP_ENCAP, end->qp.port,
-						      NULL));
-}
-
-static void destroy_ah(struct ib_ah *ah)
-{
-	if (!WARN_ON(IS_ERR(ah)))
-		rdma_destroy_ah(ah, RDMA_DESTROY_AH_SLEEPABLE);
-}
-
-static void destroy_qp(struct ib_qp *qp)
-{
-	if (!WARN_ON(IS_ERR(qp)))
-		ib_destroy_qp(qp);
-}
-
-static int bench_datagrams(struct probe_end *end, struct rdma_endpoint *peer)
-{
-	struct ib_ah *ah = rdma_qp_create_ah(&end->qp, NULL, &end->endpoint);
-	union rdma_network_hdr *header = (void *)end->buffer;
-	int err = PTR_ERR_OR_ZERO(ah) ?: probe_end_send(end, end, ah);
-	struct rdma_ah_attr attr;
-	struct rdma_qp_attr got;
-	struct rdma_qp qp = {};
-
-	destroy_ah(ah);
-	if (err)
-		return err;
-	/* A real completion, made to look as if it came from the peer. */
-	memcpy(&header->roce4grh.saddr, peer->gid.raw + 12, 4);
-
-	bench("create", 10, WARN_ON(rdma_qp_create(&qp, end->pd, &end->init));
-	      rdma_qp_destroy(&qp));
-	bench("create_mainline", 10, destroy_qp(ib_create_qp(end->pd, &end->init.ib)));
-	bench("query", 1000, rdma_qp_query(&end->qp, &got));
-	bench("ah", 10, destroy_ah(rdma_qp_create_ah(&end->qp, &end->endpoint, peer)));
-	bench("ah_unpinned", 10, destroy_ah(rdma_qp_create_ah(&end->qp, NULL, peer)));
-	bench("ah_mainline", 10, mainline_ah_attr(end, peer, &attr);
-	      destroy_ah(rdma_create_ah(end->pd, &attr, RDMA_CREATE_AH_SLEEPABLE));
-	      rdma_destroy_ah_attr(&attr));
-	bench("reply", 10, WARN_ON(rdma_wc_path(&end->reader, &end->wc, header, &end->path));
-	      destroy_ah(rdma_qp_create_reply_ah(&end->qp, &end->path)));
-	bench("reply_mainline", 10,
-	      destroy_ah(ib_create_ah_from_wc(end->pd, &end->wc, &header->ibgrh, end->qp.port)));
-	return 0;
-}
-
-static void back_to_init(struct probe_end *end)
-{
-	WARN_ON(probe_end_set_state(end, IB_QPS_RESET, 0) ||
-		probe_end_set_state(end, IB_QPS_INIT,
-				    IB_QP_PORT | IB_QP_PKEY_INDEX | IB_QP_ACCESS_FLAGS));
-}
-
-/* Each round goes back to INIT; the script takes off what that costs. */
-static int bench_connection(struct probe_end *end, struct rdma_endpoint *peer)
-{
-	struct ib_qp_attr attr;
-	int mask;
-
-	probe_rtr_attr(&attr, &mask);
-	bench("reset", 10, back_to_init(end));
-	bench("rtr", 10, WARN_ON(rdma_qp_modify_rtr(&end->qp, &end->endpoint, peer, &attr, mask));
-	      back_to_init(end));
-	attr.qp_state = IB_QPS_RTR;
-	mask |= IB_QP_STATE | IB_QP_AV | IB_QP_DEST_QPN;
-	bench("rtr_mainline", 10, mainline_ah_attr(end, peer, &attr.ah_attr);
-	      WARN_ON(ib_modify_qp(end->qp.qp, &attr, mask));
-	      rdma_destroy_ah_attr(&attr.ah_attr); back_to_init(end));
-	return 0;
-}
-
-static int bench_verbs(void)
-{
-	struct probe_end *end = probe_end_open(query);
-	struct rdma_endpoint peer;
-	int err;
-
-	if (IS_ERR(end))
-		return PTR_ERR(end);
-	peer = end->endpoint;
-	rdma_ip2gid((struct sockaddr *)&end->args.dst, &peer.gid);
-	err = end->args.qp_type == IB_QPT_UD ? bench_datagrams(end, &peer) :
-					       bench_connection(end, &peer);
-	probe_end_close(end);
-	return err;
-}
-
 static int __init route_bench_init(void)
 {
-	struct probe_args args;
 	int err;
 
-	/* A thousand new addresses leave work behind, which would count in a long call. */
+	/* Otherwise whether a woken worker preempts this task varies between runs. */
 	sched_set_fifo(current);
-	strreplace(query, '+', ' ');
-	if (verbs)
-		return bench_verbs();
-	err = probe_parse(query, &args) ?: bench_route(&args.query);
-	probe_release(&args);
+
+	if (to) {
+		query.dst = (struct sockaddr *)&destination;
+		err = inet_pton_with_scope(query.net, AF_UNSPEC, to, NULL, &destination);
+		if (err)
+			return err;
+		return count_routes();
+	}
+
+	query.device = ib_device_get_by_name("rxe0", RDMA_DRIVER_RXE);
+	if (!query.device)
+		return -ENODEV;
+	err = count_routes();
+	ib_device_put(query.device);
 	return err;
 }
+module_init(route_bench_init);
 
 static void __exit route_bench_exit(void)
 {
 }
-
-module_init(route_bench_init);
 module_exit(route_bench_exit);
 
-MODULE_DESCRIPTION("Instruction counts of routes and the QP wrapper");
+MODULE_DESCRIPTION("Instruction counts of routes");
 MODULE_LICENSE("GPL");

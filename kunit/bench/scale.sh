@@ -1,16 +1,125 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
+# A host with a thousand devices.  All but the last, rxe0, are simulated.
+# They take long to remove and so are left, which makes this the last script of a run.
 
 # shellcheck source=kunit/guest/lib.sh
 . "$TOP/kunit/guest/lib.sh"
 # shellcheck source=kunit/guest/bench.sh
 . "$TOP/kunit/guest/bench.sh"
+# shellcheck source=kunit/guest/sim.sh
+. "$TOP/kunit/guest/sim.sh"
 
-# Flat: ten times as many cost at most a quarter more for each port.
-for many in devices ports; do
-	measure scale_bench $many=100
-	instructions=${count[instructions]} bytes=${count[bytes]}
-	measure scale_bench $many=1000
-	ratio "adding a port, 1,000 $many | 100 $many" "$instructions" "${count[instructions]}" 0.8
-	ratio "bytes allocated for it, 1,000 $many | 100 $many" "$bytes" "${count[bytes]}" 0.8
-done
+# Growth is linear if, with ten times as many, each costs at most a quarter more.
+LINEAR='>=0.8'
+
+declare -A figure
+
+# The tool runs from memory: the host's files would cost more than it does.
+make_root()
+{
+	local programs
+
+	mapfile -t programs < <(type -P count-run rdma-caps)
+	mkdir -p /run/root/{dev,proc,sys}
+	{ printf '%s\n' "${programs[@]}" /etc/ld.so.cache; ldd "${programs[@]}" | grep -oP '\s\K/\S+'; } |
+		sort -u | xargs cp -L --parents -t /run/root
+	mount --bind /dev /run/root/dev
+	mount --bind /proc /run/root/proc
+	mount --rbind /sys /run/root/sys
+}
+
+# tool ARGUMENT...: the figure of an rdma-caps command, from exec to exit.
+tool()
+{
+	chroot /run/root count-run "$(type -P rdma-caps)" "$@"
+}
+
+# survey DEVICES: the figures whose growth is judged go into $figure, as NAME/DEVICES.
+survey()
+{
+	figure[show/$1]=$(tool show)
+	modprobe_stock rdma_cm
+	figure[show-stock/$1]=$(tool show)
+	measure caps_bench
+	figure[test/$1]=${count[port.ours]}
+	measure route_bench to=192.0.2.2
+	figure[route/$1]=${count[look_up.ours]}
+	rmmod rdma_cm
+}
+
+# each NAME DEVICES: what each device after the first adds to a figure.
+each()
+{
+	local lower median upper base_lower base base_upper further=$(($2 - 1))
+
+	read -r lower median upper <<<"${figure[$1/$2]}"
+	read -r base_lower base base_upper <<<"${figure[$1/1]}"
+	echo $(((lower - base_upper) / further)) $(((median - base) / further)) \
+		$(((upper - base_lower) / further))
+}
+
+# each_row TITLE NAME [TARGET]
+each_row()
+{
+	row "$1" "$(each "$2" 100)" "$(each "$2" 1000)" "${3-}"
+}
+
+# growth_row TITLE devices|ports instructions|bytes: from scale_bench.
+growth_row()
+{
+	row "$1" "${count[${2}100.$3]}" "${count[${2}1000.$3]}" "$LINEAR"
+}
+
+# grow_to DEVICES: rxe0 registers last, so that a search in order meets it last.
+simulated=0
+grow_to()
+{
+	local first=$((simulated + 1)) n
+
+	simulated=$(($1 - 1))
+	rdma link delete rxe0
+	seq -f 'link add other%g up type dummy' $first $simulated | ip -batch -
+	seq -f "$SIM/sim%g" $first $simulated | xargs mkdir
+	for ((n = first; n <= simulated; n++)); do
+		sim_set "sim$n" personality roce
+		put "$SIM/sim$n/enable" 1
+		sim_set "sim$n" netdev "other$n"
+	done
+	rdma link add rxe0 type rxe netdev eth0
+	settle
+}
+
+measure scale_bench
+
+modprobe rdma_sim
+modprobe dummy numdummies=0
+make_root
+add_bench_port
+# The other netdevs need no address.
+put /proc/sys/net/ipv6/conf/default/addr_gen_mode 1
+settle
+survey 1
+grow_to 100
+survey 100
+grow_to 1000
+survey 1000
+
+table "Routes, 1,000 devices" Mainline Ours
+pair "IPv4: RDMA CM" cm '>=2'
+pair "IPv4: look-up by hand" look_up
+modprobe_stock rdma_cm
+measure route_bench to=2001:db8::2
+pair "IPv6: RDMA CM" cm '>=2'
+pair "IPv6: look-up by hand" look_up
+
+table "Growth" "Among 100" "Among 1,000"
+row "one test, from (device, port)" "${figure[test/100]}" "${figure[test/1000]}" '>=1'
+each_row "a route, for each further device" route "$LINEAR"
+each_row "rdma-caps show, for each further device" show '>=0.9'
+# The stock RDMA CM searches its list of devices for each one's directory in configfs.
+each_row "the same, with the stock RDMA CM loaded" show-stock
+growth_row "adding a device" devices instructions
+growth_row "adding a device, in bytes allocated" devices bytes
+growth_row "each port of a new device" ports instructions
+growth_row "each port, in bytes allocated" ports bytes

@@ -11,12 +11,15 @@
 #include "bench.h"
 #include "fixtures/fake_device.h"
 
-static unsigned int devices = 1, ports = 1;
-module_param(devices, uint, 0);
-module_param(ports, uint, 0);
+#define DEVICES		1000
+#define TRIES		4
+
+static struct ib_device *made[DEVICES];
+static unsigned int made_count;
 
 static struct task_struct *adding;
-static u64 started, instructions, bytes;
+static int instructions, bytes;
+static u64 started;
 
 static void on_kmalloc(void *unused, unsigned long site, const void *ptr, size_t wanted,
 		       size_t size, gfp_t gfp, int node)
@@ -34,6 +37,7 @@ static void on_cache_alloc(void *unused, unsigned long site, const void *ptr,
 static int before_rdma_caps(struct ib_device *device)
 {
 	adding = current;
+	bytes = 0;
 	started = ktime_get_ns();
 	return 0;
 }
@@ -41,32 +45,33 @@ static int before_rdma_caps(struct ib_device *device)
 static int after_rdma_caps(struct ib_device *device)
 {
 	if (adding == current)
-		instructions += ktime_get_ns() - started;
+		instructions = ktime_get_ns() - started;
 	adding = NULL;
 	return 0;
 }
 
 static struct ib_client client = { "scale_bench", after_rdma_caps, .no_kverbs_req = true };
 
-static int register_all(struct ib_device **made)
+/* Add devices until there are @total. @samples gets each one's *@counter, for a port. */
+static int grow_to(unsigned int total, u32 ports, const int *counter, int *samples)
 {
 	const struct fake_spec spec = {
 		{ RDMA_CORE_PORT_IBA_IB }, FAKE_USER_ONLY,
 		.ports = ports, .before_clients = before_rdma_caps,
 	};
-	int count, err = 0;
 
-	for (count = 0; count < devices && !err; count += !err) {
-		made[count] = fake_device_create(&spec);
-		err = PTR_ERR_OR_ZERO(made[count]);
+	for (; made_count < total; made_count++) {
+		made[made_count] = fake_device_create(&spec);
+		if (IS_ERR(made[made_count]))
+			return PTR_ERR(made[made_count]);
+		if (samples)
+			*samples++ = *counter / ports;
 	}
-	while (count--)
-		fake_device_destroy(made[count]);
-	return err;
+	return 0;
 }
 
-/* A pass of its own, since the probes cost instructions. */
-static int count_bytes(struct ib_device **made)
+/* On devices of their own, since the probes cost instructions. */
+static int count_bytes(unsigned int total, u32 ports, int *samples)
 {
 	int err = register_trace_kmalloc(on_kmalloc, NULL);
 
@@ -75,7 +80,7 @@ static int count_bytes(struct ib_device **made)
 
 	err = register_trace_kmem_cache_alloc(on_cache_alloc, NULL);
 	if (!err) {
-		err = register_all(made);
+		err = grow_to(total, ports, &bytes, samples);
 		unregister_trace_kmem_cache_alloc(on_cache_alloc, NULL);
 	}
 	unregister_trace_kmalloc(on_kmalloc, NULL);
@@ -83,19 +88,61 @@ static int count_bytes(struct ib_device **made)
 	return err;
 }
 
+/* What the last devices cost, on the way to @total of them. */
+static int count_devices(const char *name, unsigned int total)
+{
+	int samples[BENCH_SAMPLES * TRIES], err;
+
+	err = grow_to(total - BENCH_SAMPLES - ARRAY_SIZE(samples), 1, NULL, NULL);
+	if (err)
+		return err;
+
+	err = grow_to(total - BENCH_SAMPLES, 1, &instructions, samples);
+	if (err)
+		return err;
+	bench_log(name, "instructions", samples, BENCH_SAMPLES, TRIES);
+
+	err = count_bytes(total, 1, samples);
+	if (err)
+		return err;
+	bench_log(name, "bytes", samples, BENCH_SAMPLES, 1);
+	return 0;
+}
+
+static int count_ports(const char *name, u32 ports)
+{
+	int samples[3], err;
+
+	err = grow_to(made_count + ARRAY_SIZE(samples), ports, &instructions, samples);
+	if (err)
+		return err;
+	bench_log(name, "instructions", samples, ARRAY_SIZE(samples), 1);
+
+	err = count_bytes(made_count + 1, ports, samples);
+	if (err)
+		return err;
+	bench_log(name, "bytes", samples, 1, 1);
+	return 0;
+}
+
 static int __init scale_bench_init(void)
 {
-	struct ib_device **made = kcalloc(devices, sizeof(*made), GFP_KERNEL);
-	int err = made ? ib_register_client(&client) : -ENOMEM;
+	int err = ib_register_client(&client);
 
-	if (!err) {
-		err = register_all(made);
-		pr_info("bench: instructions %llu\n", div_u64(instructions, devices * ports));
-		err = err ?: count_bytes(made);
-		pr_info("bench: bytes %llu\n", div_u64(bytes, devices * ports));
-		ib_unregister_client(&client);
-	}
-	kfree(made);
+	if (err)
+		return err;
+
+	err = count_ports("ports100", 100);
+	if (!err)
+		err = count_ports("ports1000", 1000);
+	if (!err)
+		err = count_devices("devices100", 100);
+	if (!err)
+		err = count_devices("devices1000", DEVICES);
+
+	ib_unregister_client(&client);
+	while (made_count)
+		fake_device_destroy(made[--made_count]);
 	return err;
 }
 module_init(scale_bench_init);

@@ -1,164 +1,174 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Reading completions. Run by wc.sh, which gives an rxe device 192.0.2.1. */
+/* Reading completions. The script gives rxe0 the address 192.0.2.1. */
 
-#include <linux/irq_poll.h>
 #include <linux/module.h>
-#include <rdma/rdma_route.h>
+#include <rdma/opa_addr.h>
 
 #include "bench.h"
 #include "fixtures/datagram.h"
 #include "fixtures/fake_device.h"
 
-#define ROUNDS		1000
+#define ROUNDS		100
 #define ANY_FABRIC	(RDMA_WC_SRC_ADDR | RDMA_WC_SRC_QP | RDMA_WC_PATH | RDMA_WC_PKEY_INDEX)
 
-/* What a ULP's completion handler has at hand. */
+/* What a completion handler has at hand. Mainline's keeps its fabric, as the reader does. */
 struct ulp {
-	struct ib_device *device;
-	u32 port;
+	bool roce;
+	bool opa;
 	struct rdma_wc_reader reader;
 };
 
 static struct ulp ib, opa, roce, rxe;
 static struct datagram datagram;
 static struct rdma_ud_path path;
-static struct rdma_wc_addr destination;
-static enum ib_gid_type gid_type;
-static const char *context;
 
-/* The first half of ib_init_ah_attr_from_wc(), after the checks that the readers make. */
-static __always_inline int mainline_source(const struct ulp *ulp, const struct ib_wc *wc,
-					   const union rdma_network_hdr *hdr,
-					   enum rdma_network_type *type)
+/* The checks that the readers make. */
+static __always_inline bool is_datagram(const struct ib_wc *wc)
 {
-	if (unlikely(wc->status != IB_WC_SUCCESS || wc->opcode != IB_WC_RECV ||
-		     wc->qp->qp_type != IB_QPT_GSI))
-		return -EIO;
-
-	if (rdma_cap_eth_ah(ulp->device, ulp->port)) {
-		*type = mainline_type(wc, hdr);
-		gid_type = ib_network_to_gid_type(*type);
-	} else {
-		*type = RDMA_NETWORK_IB;
-		path.src.lid = wc->slid;
-		if (!(wc->wc_flags & IB_WC_GRH))
-			return 0;
-		if (rdma_cap_opa_ah(ulp->device, ulp->port) && ib_is_opa_gid(&hdr->ibgrh.sgid)) {
-			path.src.lid = opa_get_lid_from_gid(&hdr->ibgrh.sgid);
-			return 0;
-		}
-	}
-	return ib_get_gids_from_rdma_hdr(hdr, *type, &path.src.gid, &path.dgid);
+	return wc->status == IB_WC_SUCCESS && wc->opcode == IB_WC_RECV &&
+	       wc->qp->qp_type == IB_QPT_GSI;
 }
 
-static __always_inline int mainline_path(const struct ulp *ulp, const struct ib_wc *wc,
-					 const union rdma_network_hdr *hdr)
+static __always_inline void set_kind(struct rdma_wc_addr *addr, u16 type, u16 protocol, u32 lid)
 {
-	enum rdma_network_type type;
-	u32 flow;
+	addr->type = type;
+	addr->protocol = protocol;
+	addr->lid = lid;
+}
 
-	if (mainline_source(ulp, wc, hdr, &type))
+/* Not by ib_get_gids_from_rdma_hdr(), which would fetch the destination too. */
+static __always_inline int mainline_source(const struct ulp *ulp, const struct ib_wc *wc,
+					   const union rdma_network_hdr *hdr,
+					   struct rdma_wc_addr *src)
+{
+	if (unlikely(!is_datagram(wc)))
 		return -EIO;
 
-	if (wc->wc_flags & IB_WC_GRH) {
-		flow = be32_to_cpu(hdr->ibgrh.version_tclass_flow);
-		path.traffic_class = type == RDMA_NETWORK_IPV4 ? hdr->roce4grh.tos : flow >> 20;
-		path.flow_label = type == RDMA_NETWORK_IPV4 ? 0 : flow & IB_GRH_FLOWLABEL_MASK;
-	}
-	if (type == RDMA_NETWORK_IB) {
-		path.sl = wc->sl;
-		path.path_bits = wc->dlid_path_bits;
+	if (ulp->roce) {
+		enum rdma_network_type type = mainline_type(wc, hdr);
+
+		if (type == RDMA_NETWORK_IPV4) {
+			set_kind(src, RDMA_WC_ADDR_IPV4, RDMA_PROTO_ROCE_V2, 0);
+			ipv6_addr_set_v4mapped(hdr->roce4grh.saddr, &src->ipv6);
+			return 0;
+		}
+		if (type == RDMA_NETWORK_IPV6)
+			set_kind(src, RDMA_WC_ADDR_IPV6, RDMA_PROTO_ROCE_V2, 0);
+		else
+			set_kind(src, RDMA_WC_ADDR_GID, RDMA_PROTO_ROCE_V1, 0);
+		src->gid = hdr->ibgrh.sgid;
+	} else if (!ulp->opa) {
+		if (wc->wc_flags & IB_WC_GRH) {
+			set_kind(src, RDMA_WC_ADDR_GID, RDMA_PROTO_IB, wc->slid);
+			src->gid = hdr->ibgrh.sgid;
+		} else {
+			set_kind(src, RDMA_WC_ADDR_LID16, RDMA_PROTO_IB, wc->slid);
+			src->gid = (union ib_gid){};
+		}
+	} else if (!(wc->wc_flags & IB_WC_GRH)) {
+		set_kind(src, RDMA_WC_ADDR_LID32, RDMA_PROTO_OPA, wc->slid);
+		src->gid = (union ib_gid){};
+	} else if (ib_is_opa_gid(&hdr->ibgrh.sgid)) {
+		set_kind(src, RDMA_WC_ADDR_LID32, RDMA_PROTO_OPA,
+			 opa_get_lid_from_gid(&hdr->ibgrh.sgid));
+		src->gid = (union ib_gid){};
 	} else {
-		path.vlan_id = wc->wc_flags & IB_WC_WITH_VLAN ? wc->vlan_id : 0xffff;
+		set_kind(src, RDMA_WC_ADDR_GID, RDMA_PROTO_OPA, wc->slid);
+		src->gid = hdr->ibgrh.sgid;
 	}
-	path.src_qp = wc->src_qp;
-	path.pkey_index = wc->pkey_index;
 	return 0;
 }
 
-/* Each stores its field, as the grouped call does. */
-#define store(to, call) ({		\
-	int __value = (call);		\
-					\
-	if (likely(__value >= 0))	\
-		(to) = __value;		\
-	__value < 0;			\
-})
-
-static __always_inline bool five_ib(const struct rdma_wc_reader *reader, const struct ib_wc *wc,
-				    const void *header)
+static __always_inline int mainline_path(const struct ulp *ulp, const struct ib_wc *wc,
+					 const union rdma_network_hdr *hdr,
+					 struct rdma_ud_path *to)
 {
-	return rdma_wc_src_addr(reader, wc, header, &path.src) ||
-	       store(path.src_qp, rdma_wc_src_qp(reader, wc)) ||
-	       store(path.sl, rdma_wc_sl(reader, wc)) ||
-	       store(path.path_bits, rdma_wc_path_bits(reader, wc)) ||
-	       store(path.pkey_index, rdma_wc_pkey_index(reader, wc));
-}
+	if (mainline_source(ulp, wc, hdr, &to->src))
+		return -EIO;
 
-static __always_inline bool five_roce(const struct rdma_wc_reader *reader, const struct ib_wc *wc,
-				      const void *header)
-{
-	return rdma_wc_src_addr(reader, wc, header, &path.src) ||
-	       rdma_wc_dst_addr(reader, wc, header, &destination) ||
-	       store(path.src_qp, rdma_wc_src_qp(reader, wc)) ||
-	       store(path.vlan_id, rdma_wc_vlan(reader, wc)) ||
-	       store(path.pkey_index, rdma_wc_pkey_index(reader, wc));
-}
+	if (to->src.type == RDMA_WC_ADDR_IPV4) {
+		ipv6_addr_set_v4mapped(hdr->roce4grh.daddr, (struct in6_addr *)&to->dgid);
+		to->traffic_class = hdr->roce4grh.tos;
+		to->flow_label = 0;
+	} else if (to->src.type == RDMA_WC_ADDR_LID16 || to->src.type == RDMA_WC_ADDR_LID32) {
+		to->dgid = (union ib_gid){};
+		to->traffic_class = 0;
+		to->flow_label = 0;
+	} else {
+		u32 flow = be32_to_cpu(hdr->ibgrh.version_tclass_flow);
 
-static const char *label(const char *kind, const char *what)
-{
-	static char text[64];
+		to->dgid = hdr->ibgrh.dgid;
+		to->traffic_class = flow >> 20;
+		to->flow_label = flow & IB_GRH_FLOWLABEL_MASK;
+	}
 
-	snprintf(text, sizeof(text), "%s.%s.%s", context, kind, what);
-	return text;
+	if (ulp->roce) {
+		to->sl = 0;
+		to->path_bits = 0;
+		to->vlan_id = wc->wc_flags & IB_WC_WITH_VLAN ? wc->vlan_id : RDMA_WC_NO_VLAN;
+	} else {
+		to->sl = wc->sl;
+		to->path_bits = wc->dlid_path_bits;
+		to->vlan_id = RDMA_WC_NO_VLAN;
+	}
+	to->src_qp = wc->src_qp;
+	to->pkey_index = wc->pkey_index;
+	return 0;
 }
 
 /* Not inlined, so that the compiler knows no more of its arguments than a handler's would. */
-static noinline __noclone void count_source(const char *kind, const struct ulp *ulp,
+static noinline __noclone void count_source(const char *name, const struct ulp *ulp,
 					    const struct ib_wc *wc, const void *header)
 {
-	enum rdma_network_type type;
-
-	WARN_ON(mainline_source(ulp, wc, header, &type));
-	WARN_ON(rdma_wc_src_addr(&ulp->reader, wc, header, &path.src));
-
-	bench(label(kind, "mainline"), ROUNDS,
-	      bench_branch(!mainline_source(ulp, wc, header, &type)));
-	bench(label(kind, "ours"), ROUNDS,
-	      bench_branch(!rdma_wc_src_addr(&ulp->reader, wc, header, &path.src)));
+	bench_pair(name, 1, ROUNDS, bench_branch(!mainline_source(ulp, wc, header, &path.src)),
+		   bench_branch(!rdma_wc_src_addr(&ulp->reader, wc, header, &path.src)));
 }
 
-static noinline __noclone void count_path(const char *kind, const struct ulp *ulp,
+static noinline __noclone void count_path(const char *name, const struct ulp *ulp,
 					  const struct ib_wc *wc, const void *header)
 {
-	const struct rdma_wc_reader *reader = &ulp->reader;
-
-	WARN_ON(ulp == &ib ? five_ib(reader, wc, header) : five_roce(reader, wc, header));
-
-	bench(label(kind, "mainline-path"), ROUNDS, bench_branch(!mainline_path(ulp, wc, header)));
-	bench(label(kind, "path"), ROUNDS, bench_branch(!rdma_wc_path(reader, wc, header, &path)));
-	if (ulp == &ib)
-		bench(label(kind, "five"), ROUNDS, bench_branch(!five_ib(reader, wc, header)));
-	else
-		bench(label(kind, "five"), ROUNDS, bench_branch(!five_roce(reader, wc, header)));
+	bench_pair(name, 1, ROUNDS, bench_branch(!mainline_path(ulp, wc, header, &path)),
+		   bench_branch(!rdma_wc_path(&ulp->reader, wc, header, &path)));
 }
 
-static noinline __noclone void count_fields(const struct ib_wc *wc, const void *header)
+/* Both sides must write the same bytes, and leave the same ones alone. */
+static bool answers_agree(const struct ulp *ulp, const struct ib_wc *wc, const void *header)
 {
-	bench("src_qp", ROUNDS, bench_use(rdma_wc_src_qp(&ib.reader, wc)));
-	bench("sl", ROUNDS, bench_use(rdma_wc_sl(&ib.reader, wc)));
-	bench("path_bits", ROUNDS, bench_use(rdma_wc_path_bits(&ib.reader, wc)));
-	bench("pkey_index", ROUNDS, bench_use(rdma_wc_pkey_index(&ib.reader, wc)));
-	bench("vlan", ROUNDS, bench_use(rdma_wc_vlan(&roce.reader, wc)));
-	bench("dst_addr", ROUNDS,
-	      bench_branch(!rdma_wc_dst_addr(&roce.reader, wc, header, &destination)));
+	struct {
+		struct rdma_wc_addr src;
+		struct rdma_ud_path path;
+	} mainline, ours;
+
+	memset(&mainline, 0x5a, sizeof(mainline));
+	memset(&ours, 0x5a, sizeof(ours));
+	return !mainline_source(ulp, wc, header, &mainline.src) &&
+	       !mainline_path(ulp, wc, header, &mainline.path) &&
+	       !rdma_wc_src_addr(&ulp->reader, wc, header, &ours.src) &&
+	       !rdma_wc_path(&ulp->reader, wc, header, &ours.path) &&
+	       !memcmp(&mainline, &ours, sizeof(ours));
 }
 
 static void count(const char *kind, const struct ulp *ulp)
 {
-	count_source(kind, ulp, &datagram.wc, &datagram.hdr);
-	if (ulp != &opa && !in_serving_softirq())
-		count_path(kind, ulp, &datagram.wc, &datagram.hdr);
+	char name[32];
+
+	bench_agree(kind, answers_agree(ulp, &datagram.wc, &datagram.hdr));
+	snprintf(name, sizeof(name), "source.%s", kind);
+	count_source(name, ulp, &datagram.wc, &datagram.hdr);
+	snprintf(name, sizeof(name), "path.%s", kind);
+	count_path(name, ulp, &datagram.wc, &datagram.hdr);
+}
+
+static noinline __noclone void count_single_reads(const struct rdma_wc_reader *reader,
+						  const struct ib_wc *wc, const void *header)
+{
+	bench("one_field", ROUNDS, bench_use(rdma_wc_src_qp(reader, wc)));
+	bench("five_fields", ROUNDS,
+	      bench_branch(!rdma_wc_src_addr(reader, wc, header, &path.src));
+	      bench_use(rdma_wc_src_qp(reader, wc));
+	      bench_use(rdma_wc_sl(reader, wc));
+	      bench_use(rdma_wc_path_bits(reader, wc));
+	      bench_use(rdma_wc_pkey_index(reader, wc)));
 }
 
 static void count_headers(void)
@@ -166,12 +176,12 @@ static void count_headers(void)
 	union ib_gid src4 = gid_of("192.0.2.2"), src6 = gid_of("2001:db8::2");
 	union ib_gid dst4 = gid_of("192.0.2.1"), dst6 = gid_of("2001:db8::1");
 
-	context = in_serving_softirq() ? "softirq" : "task";
 	datagram_init(&datagram, IB_QPT_GSI);
 	count("lid", &ib);
 	datagram_grh(&datagram, NEXT_IS_BTH, gid_of("fe80::6:6a00:1:2345"), dst6);
 	count("opa", &opa);
 	count("grh", &ib);
+	count_single_reads(&ib.reader, &datagram.wc, &datagram.hdr);
 	count("v1", &roce);
 	datagram_flag(&datagram, RDMA_NETWORK_ROCE_V1);
 	count("v1-flag", &roce);
@@ -181,7 +191,7 @@ static void count_headers(void)
 	count("ipv6", &roce);
 	datagram_ipv4(&datagram, 1, src4, dst4);
 	count("stale", &rxe);
-	count("contested", &roce);
+	count("foreign", &roce);
 	datagram_grh(&datagram, IPPROTO_UDP, src6, dst6);
 	datagram_flag(&datagram, RDMA_NETWORK_IPV6);
 	count("ipv6-flag", &roce);
@@ -193,26 +203,15 @@ static void count_headers(void)
 	count("ipv4-flag", &roce);
 }
 
-static DECLARE_COMPLETION(polled);
-
-/* Where IB_POLL_SOFTIRQ runs a completion handler. */
-static int poll_in_softirq(struct irq_poll *poll, int budget)
+static void set_up(struct ulp *ulp, struct ib_device *device, u32 port)
 {
-	count_headers();
-	irq_poll_complete(poll);
-	complete(&polled);
-	return 0;
-}
+	u32 fields = ANY_FABRIC;
 
-static void count_set_up(const char *name, struct ulp *ulp, struct ib_device *device, u32 port)
-{
-	u32 fields = ANY_FABRIC | (rdma_protocol_roce(device, port) ?
-		     RDMA_WC_DST_ADDR | RDMA_WC_VLAN : RDMA_WC_SL | RDMA_WC_PATH_BITS);
-
-	ulp->device = device;
-	ulp->port = port;
-	bench(name, 10, rdma_wc_reader_destroy(&ulp->reader),
-	      WARN_ON(rdma_wc_reader_init(&ulp->reader, device, port, IB_QPT_GSI, fields, NULL)));
+	ulp->roce = rdma_protocol_roce(device, port);
+	ulp->opa = rdma_cap_opa_ah(device, port);
+	if (!ulp->roce)
+		fields |= RDMA_WC_SL | RDMA_WC_PATH_BITS;
+	WARN_ON(rdma_wc_reader_init(&ulp->reader, device, port, IB_QPT_GSI, fields, NULL));
 }
 
 static int __init wc_bench_init(void)
@@ -221,38 +220,28 @@ static int __init wc_bench_init(void)
 		.flags = { RDMA_CORE_PORT_IBA_IB, PORT_OPA, PORT_ROCE_BOTH },
 		.features = FAKE_USUAL,
 	};
-	struct rdma_route_query query = { .net = &init_net };
-	struct rdma_route_result route;
-	struct ib_device *device;
-	struct irq_poll poll;
+	struct ib_device *real = ib_device_get_by_name("rxe0", RDMA_DRIVER_RXE), *fake;
 
-	if (rdma_route_get(&query, &route))
+	if (!real)
 		return -ENODEV;
-	device = fake_device_create(&spec);
-	if (IS_ERR(device))
-		goto put_route;
 
-	count_set_up("set-up.ib", &ib, device, 1);
-	count_set_up("set-up.opa", &opa, device, 2);
-	count_set_up("set-up.roce", &roce, device, 3);
-	count_set_up("set-up.rxe", &rxe, route.device, route.port);
-	count_headers();
-	count_fields(&datagram.wc, &datagram.hdr);
+	fake = fake_device_create(&spec);
+	if (!IS_ERR(fake)) {
+		set_up(&ib, fake, 1);
+		set_up(&opa, fake, 2);
+		set_up(&roce, fake, 3);
+		set_up(&rxe, real, 1);
+		count_headers();
+		bench("reader", 1, rdma_wc_reader_destroy(&rxe.reader); set_up(&rxe, real, 1));
 
-	irq_poll_init(&poll, 1, poll_in_softirq);
-	local_bh_disable();
-	irq_poll_sched(&poll);
-	local_bh_enable();
-	wait_for_completion(&polled);
-
-	rdma_wc_reader_destroy(&rxe.reader);
-	rdma_wc_reader_destroy(&roce.reader);
-	rdma_wc_reader_destroy(&opa.reader);
-	rdma_wc_reader_destroy(&ib.reader);
-	fake_device_destroy(device);
-put_route:
-	rdma_route_put(&route);
-	return PTR_ERR_OR_ZERO(device);
+		rdma_wc_reader_destroy(&rxe.reader);
+		rdma_wc_reader_destroy(&roce.reader);
+		rdma_wc_reader_destroy(&opa.reader);
+		rdma_wc_reader_destroy(&ib.reader);
+		fake_device_destroy(fake);
+	}
+	ib_device_put(real);
+	return PTR_ERR_OR_ZERO(fake);
 }
 module_init(wc_bench_init);
 

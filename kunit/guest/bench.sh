@@ -1,46 +1,73 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Counting and printing the rows of "make bench"; source it after lib.sh.
+# Counting the rows of "make bench", which scripts/bench.sh lays out and judges.
+# Source it after lib.sh.  A FIGURE is three quartiles: "LOWER MEDIAN UPPER".
 
-# ratio TITLE MAINLINE OURS [TARGET]: a row of "make bench", from two counts.
-# TARGET is the least MAINLINE / OURS that will do; "-" for MAINLINE if it has no way.
-ratio()
+# table TITLE [LEFT RIGHT]: start a table.  Without the two headings, rows have one figure.
+table()
 {
-	awk -v title="$1" -v mainline="$2" -v ours="$3" -v target="${4-}" 'BEGIN {
-		ratio = mainline == "-" ? "-" : sprintf("%.3f", mainline / ours)
-		missed = target != "" && mainline / ours < target
-		printf "%-58s %11s %11s %9s %6s%s\n", title, mainline, ours, ratio, target,
-		       missed ? "  MISSED" : ""
-		exit missed
-	}' || failures=$((failures + 1))
+	printf 'table\t%s\t%s\t%s\n' "$1" "${2-}" "${3-}"
 }
 
-# measure MODULE [PARAMETER]...: run a benchmark module; $count has its figures by name.
+# row TITLE FIGURE [FIGURE [TARGET]]: TARGET bounds the first figure over the second,
+# as ">=2" or "<=1", or the second alone, as "ours<=2".
+row()
+{
+	printf 'row\t%s\t%s\t%s\t%s\n' "$1" "$2" "${3-}" "${4-}"
+}
+
+# pair TITLE NAME [TARGET]: the row of a bench_pair().
+pair()
+{
+	row "$1" "${count[$2.mainline]}" "${count[$2.ours]}" "${3-}"
+}
+
+# read_counts: what has been logged since the last call goes into $count, by name.
 declare -gA count
+read_counts()
+{
+	local tag name value
+
+	while read -r tag name value; do
+		[ "$tag" != bench: ] || count[$name]=$value
+	done <<<"$(dmesg -ct)"
+}
+
+# measure MODULE [PARAMETER]...: run a benchmark module.
 measure()
 {
-	local name value
-
-	dmesg -C
 	modprobe "$@"
 	rmmod "$1"
-	while read -r name value; do
-		# shellcheck disable=SC2034 # for the caller
-		count[$name]=$value
-	done < <(dmesg -t | sed -n 's/^bench: //p')
+	read_counts
 }
 
-# Where the allocator puts a module's objects moves a count, up or down, from one load to the next.
-declare -gA samples
-
-# sample KEY COUNT
-sample()
+# add_bench_port: rxe0 on eth0, as 192.0.2.1 and 2001:db8::1, with host 2 as a known neighbour.
+add_bench_port()
 {
-	samples[$1]+=$2$'\n'
+	put /proc/sys/net/ipv6/conf/default/accept_dad 0
+	put /proc/sys/net/ipv6/conf/default/router_solicitations 0
+	# A netdev without a speed would make each query of the port log a warning.
+	ip -batch - <<-END
+		link add eth0 up type veth peer name peer0
+		link set peer0 up
+		address add 192.0.2.1/24 dev eth0
+		address add 2001:db8::1/64 dev eth0
+		neighbour add 192.0.2.2 lladdr 02:00:00:00:00:02 dev eth0
+		neighbour add 2001:db8::2 lladdr 02:00:00:00:00:02 dev eth0
+	END
+	add_soft_device rxe rxe0 eth0
 }
 
-# median KEY
-median()
+# remove_bench_port: ib_uverbs goes too, since scale_bench would count its work as ours.
+remove_bench_port()
 {
-	printf %s "${samples[$1]}" | sort -n | awk '{ sorted[NR] = $1 } END { print sorted[int(NR / 2) + 1] }'
+	rdma link delete rxe0
+	ip link delete eth0
+	rmmod rdma_rxe ib_uverbs
+}
+
+# settle: let ib_core finish with new addresses.  An idle guest's clock leaps, so this is quick.
+settle()
+{
+	sleep 5
 }
