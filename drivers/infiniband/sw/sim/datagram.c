@@ -258,7 +258,8 @@ enum ib_wc_status sim_datagram_send(struct sim_qp *qp, const struct sim_send_wqe
 
 	sim_copy(&SIM_BUFFER_CURSOR(frame, wqe->length), &SIM_SGE_CURSOR(qp, wqe->sge),
 		 wqe->length);
-	if (wqe->flags & IB_SEND_IP_CSUM && port->dev->config.lso)
+	/* As on mlx5, which has no room for the request in other QPs' work requests. */
+	if (wqe->flags & IB_SEND_IP_CSUM && qp->create_flags & IB_QP_CREATE_IPOIB_UD_LSO)
 		sim_offload_set_checksums(frame, wqe->length);
 	sim_transmit(&datagram);
 	return IB_WC_SUCCESS;
