@@ -24,13 +24,15 @@ struct echo_message {
 	__be32 serial;
 };
 
-/* The device reads or writes only the last two members. */
+/* The device reads or writes only what starts at @header. */
 struct echo_buffer {
 	struct ib_cqe cqe;
 	struct completion sent;
+	enum ib_wc_status status;
 	struct ib_sge sge;
 	u8 header[RDMA_WC_HEADER_LEN] ____cacheline_aligned;
 	struct echo_message message;
+	u8 excess[];
 };
 
 /* @request_lock guards changes of @serial. The rest is immutable. */
@@ -40,7 +42,7 @@ struct echo_port {
 	struct rdma_qp qp;
 	struct rdma_wc_reader reader;
 	struct echo_buffer *inbox;
-	struct dentry *file;
+	bool started;
 	struct mutex request_lock;	/* one request at a time */
 	struct completion answered;
 	__be32 serial;
@@ -69,36 +71,71 @@ static void echo_unmap(struct ib_pd *pd, const struct ib_sge *sge)
 	ib_dma_unmap_single(pd->device, sge->addr, sge->length, DMA_BIDIRECTIONAL);
 }
 
+static int echo_modify(struct rdma_qp *qp, enum ib_qp_state state, int mask)
+{
+	struct ib_qp_attr attr = { .qp_state = state, .port_num = qp->port, .qkey = ECHO_QKEY };
+
+	return ib_modify_qp(qp->qp, &attr, IB_QP_STATE | mask);
+}
+
 static void echo_sent(struct ib_cq *cq, struct ib_wc *wc)
 {
-	complete(&container_of(wc->wr_cqe, struct echo_buffer, cqe)->sent);
+	struct echo_buffer *out = container_of(wc->wr_cqe, struct echo_buffer, cqe);
+
+	out->status = wc->status;
+	complete(&out->sent);
+}
+
+static int echo_post_send(struct echo_port *port, struct ib_ah *ah, u32 qpn,
+			  struct echo_buffer *out)
+{
+	struct ib_ud_wr wr = {
+		.wr = { .wr_cqe = &out->cqe, .sg_list = &out->sge, .num_sge = 1,
+			.opcode = IB_WR_SEND },
+		.ah = ah,
+		.remote_qpn = qpn,
+		.remote_qkey = ECHO_QKEY,
+	};
+	int err;
+
+	out->cqe.done = echo_sent;
+	init_completion(&out->sent);
+	err = ib_post_send(port->qp.qp, &wr.wr, NULL);
+	if (err)
+		return err;
+
+	wait_for_completion(&out->sent);
+	if (out->status == IB_WC_SUCCESS)
+		return 0;
+
+	/* A failed send stops a UD QP's send queue until it is told to go on. */
+	echo_modify(&port->qp, IB_QPS_RTS, 0);
+	return -EIO;
 }
 
 /* Consumes @ah, which may be an error. */
 static int echo_send(struct echo_port *port, struct ib_ah *ah, u32 qpn, struct echo_message message)
 {
-	struct ib_ud_wr wr = { .ah = ah, .remote_qpn = qpn, .remote_qkey = ECHO_QKEY };
 	struct echo_buffer *out;
-	int err;
+	int err = -ENOMEM;
 
 	if (IS_ERR(ah))
 		return PTR_ERR(ah);
 
 	out = kzalloc(sizeof(*out), GFP_KERNEL);
-	if (out)
-		out->message = message;
-	err = out ? echo_map(port->pd, &out->sge, &out->message, sizeof(message)) : -ENOMEM;
-	if (!err) {
-		out->cqe.done = echo_sent;
-		init_completion(&out->sent);
-		wr.wr = (struct ib_send_wr){ .wr_cqe = &out->cqe, .sg_list = &out->sge,
-					     .num_sge = 1, .opcode = IB_WR_SEND };
-		err = ib_post_send(port->qp.qp, &wr.wr, NULL);
-		if (!err)
-			wait_for_completion(&out->sent);
-		echo_unmap(port->pd, &out->sge);
-	}
+	if (!out)
+		goto out_ah;
+
+	out->message = message;
+	err = echo_map(port->pd, &out->sge, &out->message, sizeof(message));
+	if (err)
+		goto out_free;
+
+	err = echo_post_send(port, ah, qpn, out);
+	echo_unmap(port->pd, &out->sge);
+out_free:
 	kfree(out);
+out_ah:
 	rdma_destroy_ah(ah, RDMA_DESTROY_AH_SLEEPABLE);
 	return err;
 }
@@ -125,7 +162,7 @@ static void echo_received(struct ib_cq *cq, struct ib_wc *wc)
 
 	ib_dma_sync_single_for_cpu(cq->device, in->sge.addr, in->sge.length, DMA_BIDIRECTIONAL);
 	valid = !rdma_wc_path(&port->reader, wc, in->header, &path) &&
-		wc->byte_len == in->sge.length;
+		wc->byte_len == RDMA_WC_HEADER_LEN + sizeof(message);
 	message = in->message;
 	if (wc->status == IB_WC_WR_FLUSH_ERR || echo_post_recv(port) || !valid)
 		return;
@@ -187,10 +224,15 @@ static ssize_t echo_read(struct file *file, char __user *buf, size_t count, loff
 {
 	struct rdma_endpoint local;
 	u8 wire[RDMA_ENDPOINT_LEN];
+	int err;
 
-	return echo_describe(file->private_data, &local) ?:
-	       rdma_endpoint_encode(&local, wire, NULL) ?:
-	       simple_read_from_buffer(buf, count, pos, wire, sizeof(wire));
+	err = echo_describe(file->private_data, &local);
+	if (err)
+		return err;
+	err = rdma_endpoint_encode(&local, wire, NULL);
+	if (err)
+		return err;
+	return simple_read_from_buffer(buf, count, pos, wire, sizeof(wire));
 }
 
 static ssize_t echo_write(struct file *file, const char __user *buf, size_t count, loff_t *pos)
@@ -204,9 +246,12 @@ static ssize_t echo_write(struct file *file, const char __user *buf, size_t coun
 	if (copy_from_user(wire, buf, len))
 		return -EFAULT;
 	err = rdma_endpoint_decode(&peer, wire, len, &fault);
-	if (err)
+	if (err) {
 		pr_info("%s\n", rdma_endpoint_fault_text(fault));
-	return err ?: echo_request(file->private_data, &peer) ?: (ssize_t)count;
+		return err;
+	}
+	err = echo_request(file->private_data, &peer);
+	return err ? err : (ssize_t)count;
 }
 
 static const struct file_operations echo_fops = {
@@ -216,15 +261,7 @@ static const struct file_operations echo_fops = {
 	.write = echo_write,
 };
 
-static int echo_modify(struct rdma_qp *qp, enum ib_qp_state state, int mask)
-{
-	struct ib_qp_attr attr = { .qp_state = state, .port_num = qp->port, .qkey = ECHO_QKEY };
-
-	return ib_modify_qp(qp->qp, &attr, IB_QP_STATE | mask);
-}
-
-/* Whatever this returns, the port needs echo_stop(). */
-static int echo_start(struct echo_port *port, struct ib_device *device, u32 number)
+static int echo_create_qp(struct echo_port *port, struct ib_device *device, u32 number)
 {
 	struct rdma_qp_init_attr attr = {
 		.ib = { .qp_type = IB_QPT_UD, .port_num = number, .sq_sig_type = IB_SIGNAL_ALL_WR,
@@ -232,33 +269,73 @@ static int echo_start(struct echo_port *port, struct ib_device *device, u32 numb
 				 .max_recv_wr = ECHO_DEPTH, .max_recv_sge = 1 } },
 		.net = read_pnet(&device->coredev.rdma_net),
 	};
+	int err;
+
+	port->pd = ib_alloc_pd(device, 0);
+	if (IS_ERR(port->pd))
+		return PTR_ERR(port->pd);
+	port->send_cq = ib_alloc_cq_any(device, port, ECHO_DEPTH, IB_POLL_SOFTIRQ);
+	if (IS_ERR(port->send_cq))
+		return PTR_ERR(port->send_cq);
+	port->recv_cq = ib_alloc_cq_any(device, port, ECHO_DEPTH, IB_POLL_UNBOUND_WORKQUEUE);
+	if (IS_ERR(port->recv_cq))
+		return PTR_ERR(port->recv_cq);
+
+	attr.ib.send_cq = port->send_cq;
+	attr.ib.recv_cq = port->recv_cq;
+	err = rdma_qp_create(&port->qp, port->pd, &attr);
+	if (err)
+		return err;
+	err = echo_modify(&port->qp, IB_QPS_INIT, IB_QP_PKEY_INDEX | IB_QP_PORT | IB_QP_QKEY);
+	if (err)
+		return err;
+	err = echo_modify(&port->qp, IB_QPS_RTR, 0);
+	if (err)
+		return err;
+	return echo_modify(&port->qp, IB_QPS_RTS, IB_QP_SQ_PSN);
+}
+
+/* A datagram that overflows its buffer fails the QP, so there is room for any. */
+static int echo_create_inbox(struct echo_port *port, struct ib_device *device, u32 number)
+{
+	struct ib_port_attr attr;
+	int err, mtu;
+
+	err = ib_query_port(device, number, &attr);
+	if (err)
+		return err;
+	mtu = max_t(int, ib_mtu_enum_to_int(attr.max_mtu), attr.phys_mtu);
+
+	port->inbox = kzalloc(struct_size(port->inbox, excess, mtu), GFP_KERNEL);
+	if (!port->inbox)
+		return -ENOMEM;
+	port->inbox->cqe.done = echo_received;
+	return echo_map(port->pd, &port->inbox->sge, port->inbox->header, RDMA_WC_HEADER_LEN + mtu);
+}
+
+/* Whatever this returns, the port needs echo_stop(). */
+static int echo_start(struct echo_port *port, struct ib_device *device, u32 number)
+{
+	int err;
 
 	mutex_init(&port->request_lock);
 	init_completion(&port->answered);
-	port->pd = ib_alloc_pd(device, 0);
-	port->send_cq = ib_alloc_cq_any(device, port, ECHO_DEPTH, IB_POLL_SOFTIRQ);
-	port->recv_cq = ib_alloc_cq_any(device, port, ECHO_DEPTH, IB_POLL_UNBOUND_WORKQUEUE);
-	port->inbox = kzalloc(sizeof(*port->inbox), GFP_KERNEL);
-	if (IS_ERR(port->pd) || IS_ERR(port->send_cq) || IS_ERR(port->recv_cq) || !port->inbox)
-		return -ENOMEM;
-
-	port->inbox->cqe.done = echo_received;
-	attr.ib.send_cq = port->send_cq;
-	attr.ib.recv_cq = port->recv_cq;
-	return rdma_wc_reader_init(&port->reader, device, number, IB_QPT_UD, RDMA_WC_PATH, NULL) ?:
-	       rdma_qp_create(&port->qp, port->pd, &attr) ?:
-	       echo_modify(&port->qp, IB_QPS_INIT, IB_QP_PKEY_INDEX | IB_QP_PORT | IB_QP_QKEY) ?:
-	       echo_modify(&port->qp, IB_QPS_RTR, 0) ?:
-	       echo_modify(&port->qp, IB_QPS_RTS, IB_QP_SQ_PSN) ?:
-	       echo_map(port->pd, &port->inbox->sge, port->inbox->header,
-			RDMA_WC_HEADER_LEN + sizeof(struct echo_message)) ?:
-	       echo_post_recv(port);
+	err = rdma_wc_reader_init(&port->reader, device, number, IB_QPT_UD, RDMA_WC_PATH, NULL);
+	if (err)
+		return err;
+	err = echo_create_qp(port, device, number);
+	if (err)
+		return err;
+	err = echo_create_inbox(port, device, number);
+	if (err)
+		return err;
+	return echo_post_recv(port);
 }
 
 static void echo_stop(struct echo_port *port)
 {
 	/* No send outlives its caller, and some drivers cannot drain a UD send queue. */
-	if (port->file)
+	if (port->started)
 		ib_drain_rq(port->qp.qp);
 	rdma_qp_destroy(&port->qp);
 	if (!IS_ERR_OR_NULL(port->recv_cq))
@@ -273,33 +350,50 @@ static void echo_stop(struct echo_port *port)
 	kfree(port->inbox);
 }
 
+static void echo_create_files(struct ib_device *device, struct echo_device *echo)
+{
+	char name[12];
+	u32 number;
+
+	echo->directory = debugfs_create_dir(dev_name(&device->dev), echo_root);
+	rdma_for_each_port(device, number) {
+		snprintf(name, sizeof(name), "%u", number);
+		if (echo->ports[number].started)
+			debugfs_create_file(name, 0600, echo->directory, &echo->ports[number],
+					    &echo_fops);
+	}
+}
+
 static int echo_add(struct ib_device *device)
 {
 	struct echo_device *echo;
-	char name[12];
 	u32 number;
 
 	echo = kvzalloc(struct_size(echo, ports, rdma_end_port(device) + 1), GFP_KERNEL);
 	if (!echo)
 		return -ENOMEM;
 
-	echo->directory = debugfs_create_dir(dev_name(&device->dev), echo_root);
 	rdma_for_each_port(device, number) {
-		struct echo_port *port = &echo->ports[number];
 		int err;
 
 		if (rdma_needs_check(device, number, &echo_needs, NULL))
 			continue;
-		snprintf(name, sizeof(name), "%u", number);
-		err = echo_start(port, device, number);
+		err = echo_start(&echo->ports[number], device, number);
 		if (err)
 			dev_err(&device->dev, "no echo on port %u: %pe\n", number, ERR_PTR(err));
-		else
-			port->file = debugfs_create_file(name, 0600, echo->directory, port,
-							 &echo_fops);
+		echo->ports[number].started = !err;
 	}
+	echo_create_files(device, echo);
 	ib_set_client_data(device, &echo_client, echo);
 	return 0;
+}
+
+static void echo_rename(struct ib_device *device, void *data)
+{
+	struct echo_device *echo = data;
+
+	debugfs_remove(echo->directory);
+	echo_create_files(device, echo);
 }
 
 static void echo_remove(struct ib_device *device, void *data)
@@ -314,7 +408,12 @@ static void echo_remove(struct ib_device *device, void *data)
 	kvfree(echo);
 }
 
-static struct ib_client echo_client = { .name = "echo", .add = echo_add, .remove = echo_remove };
+static struct ib_client echo_client = {
+	.name = "echo",
+	.add = echo_add,
+	.rename = echo_rename,
+	.remove = echo_remove,
+};
 
 static int __init echo_init(void)
 {
