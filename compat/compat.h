@@ -49,6 +49,20 @@ void ib_port_unregister_client_groups(struct ib_device *ibdev, u32 port_num,
 #define COMPAT_REG_USER_MR_TAIL	struct ib_udata *udata
 #endif
 
+/* The parameters of a class interface's add_dev() and remove_dev(). */
+#ifdef COMPAT_HAS_CLASS_DEV_INTERFACE
+#define COMPAT_CLASS_DEV_PARAMS	struct device *dev, struct class_interface *interface
+#else
+#define COMPAT_CLASS_DEV_PARAMS	struct device *dev
+#endif
+
+/* A symbol namespace is a bare word in older kernels, and a string in newer ones. */
+#ifdef COMPAT_HAS_BARE_SYMBOL_NS
+#define COMPAT_SYMBOL_NS(name)	name
+#else
+#define COMPAT_SYMBOL_NS(name)	__stringify(name)
+#endif
+
 /* MODULE_IMPORT_NS() takes a string in some kernels and a bare word in others. */
 #define IMPORT_KUNIT_EXPORTS()	MODULE_INFO(import_ns, "EXPORTED_FOR_KUNIT_TESTING")
 

@@ -3,8 +3,17 @@
 #define RDMA_CAPS_H
 
 #include <linux/bits.h>
+#include <linux/module.h>
 #include <linux/rcupdate.h>
 #include <rdma/ib_verbs.h>
+
+/*
+ * Consumers compile in the layouts of these headers, and symbol versions neither
+ * cover them all nor exist on every kernel. So the exports lie in this namespace,
+ * which changes with any layout: the loader refuses a module built for another.
+ */
+#define RDMA_CAPS_ABI	RDMA_CAPS_2
+MODULE_INFO(import_ns, __stringify(RDMA_CAPS_ABI));
 
 /**
  * DOC: The port's record
@@ -18,8 +27,8 @@
  *	if (cap_ib_sa(caps))
  *		...
  *
- * A module that uses these symbols registers its &struct ib_client after ours,
- * so the record is there in both its add() and its remove().
+ * The record is there from before any &struct ib_client's add() until after the
+ * last remove(), in whatever order the clients registered.
  */
 
 /**
@@ -108,14 +117,16 @@ enum rdma_framing {
 #define RDMA_CAP_T10_PI		BIT_ULL(28)
 #define RDMA_CAP_UD_CSUM	BIT_ULL(29)
 #define RDMA_CAP_LSO		BIT_ULL(30)
+#define RDMA_CAP_LOCAL_INV	BIT_ULL(31)
 
 #define RDMA_CAPS_SPAN(first, last)	(((last) << 1) - (first))
 #define RDMA_CAPS_MGMT		RDMA_CAPS_SPAN(RDMA_CAP_IB_SMI, RDMA_CAP_OPA_MAD)
 #define RDMA_CAPS_ADDRESSING	RDMA_CAPS_SPAN(RDMA_CAP_IB_ADDRESS, RDMA_CAP_GRH_REQUIRED)
-#define RDMA_CAPS_VERBS		RDMA_CAPS_SPAN(RDMA_CAP_KERNEL_VERBS, RDMA_CAP_LSO)
+#define RDMA_CAPS_VERBS		RDMA_CAPS_SPAN(RDMA_CAP_KERNEL_VERBS, RDMA_CAP_LOCAL_INV)
 #define RDMA_CAPS_ALL		(RDMA_CAPS_MGMT | RDMA_CAPS_ADDRESSING | RDMA_CAPS_VERBS)
 /* The verbs that exist only on an RC QP. */
-#define RDMA_CAPS_RC_VERBS	RDMA_CAPS_SPAN(RDMA_CAP_RDMA_READ, RDMA_CAP_T10_PI)
+#define RDMA_CAPS_RC_VERBS	(RDMA_CAPS_SPAN(RDMA_CAP_RDMA_READ, RDMA_CAP_T10_PI) | \
+				 RDMA_CAP_LOCAL_INV)
 
 #define RDMA_CAPS_PROTOCOL_SHIFT	48
 
@@ -543,11 +554,23 @@ static inline bool cap_masked_atomics(struct rdma_caps caps)
  * cap_fast_reg() - fast memory registration
  * @caps: the port's record
  *
- * Return: Whether a ULP can use ib_alloc_mr(), IB_WR_REG_MR and invalidation.
+ * Return: Whether a ULP can use ib_alloc_mr() and IB_WR_REG_MR, and a peer can
+ * invalidate the region. To invalidate it locally, ask cap_local_inv().
  */
 static inline bool cap_fast_reg(struct rdma_caps caps)
 {
 	return caps.bits & RDMA_CAP_FAST_REG;
+}
+
+/**
+ * cap_local_inv() - local invalidation
+ * @caps: the port's record
+ *
+ * Return: Whether a ULP can post IB_WR_LOCAL_INV.
+ */
+static inline bool cap_local_inv(struct rdma_caps caps)
+{
+	return caps.bits & RDMA_CAP_LOCAL_INV;
 }
 
 /**
@@ -588,7 +611,8 @@ static inline bool cap_t10_pi(struct rdma_caps caps)
  * cap_ud_csum() - IP checksum offload on UD
  * @caps: the port's record
  *
- * Return: Whether a ULP can set IB_SEND_IP_CSUM and trust IB_WC_IP_CSUM_OK.
+ * Return: Whether a ULP can set IB_SEND_IP_CSUM and trust IB_WC_IP_CSUM_OK. Where
+ * the port has cap_lso() too, that takes a QP made with IB_QP_CREATE_IPOIB_UD_LSO.
  */
 static inline bool cap_ud_csum(struct rdma_caps caps)
 {

@@ -12,10 +12,11 @@
  * registers a &struct rdma_caps_provider before ib_register_device(), and
  * corrects the derived answer for each port.
  *
- * A statement may clear management bits but not set them, since ib_core would
- * not attach the agent. One that does, that contradicts itself (RDMA read
- * without RC, a RoCE v1 address without RoCE v1), or whose callback fails, is
- * logged and leaves the port with the empty record.
+ * Clearing a bit also clears what rests on it: without UD there is no multicast.
+ * A statement may not set management bits, since ib_core would not attach the
+ * agent. One that does, that sets a bit without what it rests on (a RoCE v1
+ * address without RoCE v1), or whose callback fails, is logged and leaves the
+ * port with the empty record.
  */
 
 /**
@@ -39,8 +40,8 @@ struct rdma_protocol_attr {
  * struct rdma_caps_provider - a driver's say about one of its devices
  * @device: the device
  * @query_protocol: given the derived @attr of a port, edit it and return 0.
- *	It is called for each port when the device registers or changes its
- *	network namespace. It may sleep, but not register devices or providers.
+ *	It is called once for each port, from ib_register_device(). It may sleep,
+ *	but not register devices or providers.
  */
 struct rdma_caps_provider {
 	struct ib_device *device;

@@ -23,6 +23,8 @@ struct rdma_ud_path;
  * @ifindex: the netdev or VRF that it sends to peers by, or 0
  * @port: its port
  * @protocol: its protocol, whatever becomes of the port's default
+ * @sl: the service level of its handles to peers
+ * @traffic_class: their traffic class
  *
  * All are immutable from rdma_qp_create() to rdma_qp_destroy().
  */
@@ -32,6 +34,8 @@ struct rdma_qp {
 	int ifindex;
 	u32 port;
 	enum rdma_protocol protocol;
+	u8 sl;
+	u8 traffic_class;
 };
 
 /**
@@ -42,6 +46,8 @@ struct rdma_qp {
  *	link-local address is often on several: give the route's netdev.
  * @protocol: the protocol, or RDMA_PROTO_UNSPEC for the port's default
  * @cred: the user who named @protocol; NULL if the kernel did
+ * @sl: for rdma_qp_create_ah(), the service level; on RoCE, the VLAN priority
+ * @traffic_class: for rdma_qp_create_ah(), the traffic class or type of service
  */
 struct rdma_qp_init_attr {
 	struct ib_qp_init_attr ib;
@@ -49,6 +55,8 @@ struct rdma_qp_init_attr {
 	int ifindex;
 	enum rdma_protocol protocol;
 	const struct cred *cred;
+	u8 sl;
+	u8 traffic_class;
 };
 
 /**
@@ -74,9 +82,10 @@ int __rdma_qp_create(struct rdma_qp *qp, struct ib_pd *pd, struct rdma_qp_init_a
  * "rdma resource" shows the calling module as the QP's owner.
  *
  * Context: Process context. May sleep.
- * Return: 0; -EINVAL without a namespace; -ENODEV if the namespace has no such
- * port; -EOPNOTSUPP if the port lacks the QP type or the protocol; -EPERM if
- * the user may not override the default; or an error of ib_create_qp().
+ * Return: 0; -EINVAL without a namespace, or if the port has no such service
+ * level; -ENODEV if the namespace has no such port; -EOPNOTSUPP if the port lacks
+ * the QP type or the protocol; -EPERM if the user may not override the default;
+ * or an error of ib_create_qp().
  */
 static inline int rdma_qp_create(struct rdma_qp *qp, struct ib_pd *pd,
 				 struct rdma_qp_init_attr *attr)

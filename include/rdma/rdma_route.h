@@ -4,6 +4,8 @@
 
 #include <rdma/rdma_needs.h>
 
+struct caps_device;
+
 /**
  * DOC: Routes
  *
@@ -104,7 +106,8 @@ enum rdma_route_cause {
 
 /**
  * struct rdma_route_result - an answer, or a refusal
- * @device: the device, referenced; NULL in a refusal
+ * @device: the device, which is kept from being freed but not from being
+ *	unregistered; NULL in a refusal
  * @sgid_attr: the source GID, referenced; NULL in a refusal
  * @port: the port; in a refusal, the one that came nearest, if @device_name is set
  * @protocol: the protocol; in a refusal, the one that was tried on that port
@@ -136,6 +139,9 @@ struct rdma_route_result {
 	bool retry;
 	char device_name[IB_DEVICE_NAME_MAX];
 	struct rdma_verdict verdict;
+	/* private: */
+	struct caps_device *owner;
+	unsigned int removals;
 };
 
 /* Room for any refusal, with its names escaped. */
@@ -143,7 +149,6 @@ struct rdma_route_result {
 
 /* May sleep. Returns 0 or the cause's error; fills @route either way. */
 int rdma_route_get(const struct rdma_route_query *query, struct rdma_route_result *route);
-/* A held route delays its device's removal: put it by your ib_client's remove(). */
 void rdma_route_put(struct rdma_route_result *route);
 bool rdma_route_stale(const struct rdma_route_result *route);
 const char *rdma_route_text(const struct rdma_route_result *route, char *buf, size_t size);

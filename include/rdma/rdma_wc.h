@@ -2,6 +2,7 @@
 #ifndef RDMA_WC_H
 #define RDMA_WC_H
 
+#include <linux/if_vlan.h>
 #include <net/ipv6.h>
 #include <rdma/rdma_wc_layout.h>
 
@@ -111,7 +112,7 @@ struct rdma_wc_addr {
  * @flow_label: from the GRH or IPv6 header, else 0
  * @link: the next three, which lie as in &struct ib_wc, so that one move copies them
  * @pkey_index: the P_Key's index on QP1, else 0
- * @sl: the service level on InfiniBand and OPA, else 0
+ * @sl: the service level; on RoCE, the VLAN priority, or 0 if none is reported
  * @path_bits: which of the port's LIDs it was sent to, else 0
  * @vlan_id: the VLAN, or RDMA_WC_NO_VLAN if none is reported. Declare
  *	RDMA_WC_VLAN too, to be refused by a driver that never reports one.
@@ -187,9 +188,10 @@ static __always_inline void __rdma_wc_addr(struct rdma_wc_addr *addr, const stru
 }
 
 /* mlx4 flags untagged frames too, as 0xffff. VLAN 0 carries only a priority. */
-static __always_inline u16 __rdma_wc_vlan(const struct ib_wc *wc)
+static __always_inline u16 __rdma_wc_vlan(const struct rdma_wc_reader *reader,
+					  const struct ib_wc *wc)
 {
-	return (wc->wc_flags & IB_WC_WITH_VLAN) && wc->vlan_id ? wc->vlan_id : RDMA_WC_NO_VLAN;
+	return (wc->wc_flags & reader->vlan_flag) && wc->vlan_id ? wc->vlan_id : RDMA_WC_NO_VLAN;
 }
 
 int rdma_wc_reader_init(struct rdma_wc_reader *reader, struct ib_device *device, u32 port,
@@ -279,9 +281,11 @@ static __always_inline int rdma_wc_path(const struct rdma_wc_reader *reader,
 		path->flow_label = flow & IB_GRH_FLOWLABEL_MASK;
 	}
 
-	path->vlan_id = layout <= __RDMA_WC_ROCE_V1 ? __rdma_wc_vlan(wc) : RDMA_WC_NO_VLAN;
+	path->vlan_id = layout <= __RDMA_WC_ROCE_V1 ? __rdma_wc_vlan(reader, wc) : RDMA_WC_NO_VLAN;
 	path->src_qp = wc->src_qp;
 	path->link = *(const u32 *)&wc->pkey_index & reader->link_mask;
+	if (layout <= __RDMA_WC_ROCE_V1 && (wc->wc_flags & IB_WC_WITH_VLAN))
+		path->sl = wc->sl & (VLAN_PRIO_MASK >> VLAN_PRIO_SHIFT);
 	return 0;
 }
 
@@ -336,7 +340,7 @@ static __always_inline int rdma_wc_path_bits(const struct rdma_wc_reader *reader
  */
 static __always_inline int rdma_wc_vlan(const struct rdma_wc_reader *reader, const struct ib_wc *wc)
 {
-	return __rdma_wc_check(reader, wc, RDMA_WC_VLAN) ?: __rdma_wc_vlan(wc);
+	return __rdma_wc_check(reader, wc, RDMA_WC_VLAN) ?: __rdma_wc_vlan(reader, wc);
 }
 
 /**

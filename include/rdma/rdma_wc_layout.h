@@ -16,13 +16,11 @@
 #define RDMA_WC_MAX_PREFIXES	8
 
 /*
- * A summary of the addresses that a RoCE v2 port has had. It only grows, since a
- * packet can wait in a CQ for longer than its address lives. Writers hold
- * wc_own_mutex, inside ib_core's GID table lock; readers take no lock.
+ * A summary of the addresses that a RoCE v2 port has had since its first reader
+ * came. It only grows, since a packet can wait in a CQ for longer than its address
+ * lives. Readers take no lock.
  */
 struct rdma_wc_own {
-	struct ib_event_handler handler;
-	u32 port;
 	/* IPv6 /64 prefixes that look like bytes 4-11 of an IPv4 header. */
 	u32 prefix_count;
 	__be64 prefixes[RDMA_WC_MAX_PREFIXES];
@@ -30,7 +28,7 @@ struct rdma_wc_own {
 };
 
 /*
- * Immutable after rdma_wc_reader_init(), except for @own. @fields has those
+ * Immutable after rdma_wc_reader_init(). @fields has those
  * declared under each protocol that the port receives, and under
  * RDMA_PROTO_UNSPEC, so one test checks the declaration and picks the fabric.
  */
@@ -38,7 +36,8 @@ struct rdma_wc_reader {
 	u16 fields[RDMA_PROTO_ROCE_V2 + 1];
 	u32 link_mask;		/* which of the P_Key index, SL and path bits mean anything */
 	int type_flag;		/* IB_WC_WITH_NETWORK_HDR_TYPE, if it can be believed */
-	struct rdma_wc_own own;
+	int vlan_flag;		/* IB_WC_WITH_VLAN, likewise */
+	struct rdma_wc_own *own;	/* the port's, if it has RoCE v2 */
 };
 
 /* What a header holds: RoCE first, and those without GIDs last. */
@@ -56,15 +55,20 @@ enum {
 #define __RDMA_WC_IPV4_START	0x45	/* version 4, no options */
 #define __RDMA_WC_NEXT_IS_BTH	0x1b
 
+/* mlx5's QP1 completes under a private QP type. */
+static __always_inline bool __rdma_wc_is_datagram_qp(enum ib_qp_type type)
+{
+	if (likely(type == IB_QPT_UD))
+		return true;
+	return type == IB_QPT_SMI || type == IB_QPT_GSI || type == IB_QPT_RESERVED2;
+}
+
 static __always_inline int __rdma_wc_usable(const struct ib_wc *wc)
 {
-	/* mlx5's QP1 completes under a private QP type, so test for what it is not. */
-	const int connected = IB_QPT_RC & IB_QPT_UC & IB_QPT_XRC_TGT;
-
 	if (unlikely(wc->status != IB_WC_SUCCESS || wc->opcode != IB_WC_RECV))
 		return wc->status != IB_WC_SUCCESS ? -EIO : -ENOMSG;
-	/* On a shared CQ. rxe sets IB_WC_GRH on these, though they have no header. */
-	return unlikely(wc->qp->qp_type & connected) ? -ENOMSG : 0;
+	/* A CQ may be shared, and rxe sets IB_WC_GRH on connected QPs' receives too. */
+	return likely(__rdma_wc_is_datagram_qp(wc->qp->qp_type)) ? 0 : -ENOMSG;
 }
 
 static __always_inline int __rdma_wc_check(const struct rdma_wc_reader *reader,
@@ -153,7 +157,7 @@ static __always_inline int __rdma_wc_parse(const struct rdma_wc_reader *reader,
 
 	if (*ipv4 != __RDMA_WC_IPV4_START || hdr->roce4grh.protocol != IPPROTO_UDP)
 		return rival;
-	return rival < 0 ? __RDMA_WC_IPV4 : __rdma_wc_settle(&reader->own, hdr, rival);
+	return rival < 0 ? __RDMA_WC_IPV4 : __rdma_wc_settle(reader->own, hdr, rival);
 }
 
 /* RoCE always has a header, though bnxt_re sets IB_WC_GRH on QP1 alone. */

@@ -54,6 +54,22 @@ roce_pair roce-v2 roce-v2
 check_echo "simulated RoCE v2" sim0 sim1 'roce-v2 from GID ::ffff:192.0.2.2, LID 0'
 check_fails "RoCE v2 to InfiniBand" 'uses roce-v2, responder supports ib \(none' ask sim0 /run/ib
 
+modprobe qp_probe
+# Bytes 12 to 15 of an endpoint are its QP number.
+put /sys/module/qp_probe/parameters/ask \
+	"device=sim0 qpn=0x$(od -An -j12 -N4 -tx1 $ECHO/sim1/1 | tr -d ' ') qkey=0x0ec40ec4 / device=sim1"
+check_match "a stranger sends the sample too long a datagram" 'done$' \
+	"$(</sys/module/qp_probe/parameters/ask)"
+check_echo "and it still answers" sim0 sim1 'roce-v2 from GID ::ffff:192.0.2.2, LID 0'
+
+rdma dev set sim1 name renamed
+sim_add other roce-v1
+rdma dev set other name sim1
+check_echo "a renamed device's file follows it" sim0 renamed 'roce-v2 from GID ::ffff:192.0.2.2, LID 0'
+check_fails "and its old name is the new owner's" 'No such device' cat $ECHO/sim1/1
+sim_remove other
+rdma dev set renamed name sim1
+
 roce_pair roce-v1 roce
 check_eq "the server's default is v2" roce-v2 "$(<"$(caps_file sim1 1 default_protocol)")"
 check_echo "a v1-only client has its answer" sim0 sim1 'roce-v1 from GID ::ffff:192.0.2.2, LID 0'

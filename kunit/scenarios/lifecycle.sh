@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # kernels: stock
 # A device's record, through every order of loading, a rename, a move to
-# another namespace, and removal under the converted RDMA CM.
+# another namespace, and removal under a held route and the converted RDMA CM.
 
 # shellcheck source=kunit/guest/lib.sh
 . "$TOP/kunit/guest/lib.sh"
@@ -10,11 +10,13 @@
 . "$TOP/kunit/guest/nvme.sh"
 # shellcheck source=kunit/guest/sim.sh
 . "$TOP/kunit/guest/sim.sh"
+# shellcheck source=kunit/guest/route.sh
+. "$TOP/kunit/guest/route.sh"
 
 RXE='roce-v2
 gs cm
 roce-v2-address af-ib grh-required kernel-verbs rc uc ud mcast-attach rdma-read rdma-write'
-RXE+=' send-imm write-imm atomics fast-reg srq
+RXE+=' send-imm write-imm atomics fast-reg srq local-inv
 roce-v2'
 
 # record DEVICE [COMMAND]...: the four files, as COMMAND sees them.
@@ -36,9 +38,28 @@ kill $!
 
 rmmod rdma_caps
 check "unloading removes the files" test ! -e "$(caps_file rxe0 1 '')"
-check_fails "an unknown default_protocol= stops the load" 'Invalid argument' \
-	modprobe rdma_caps default_protocol=roce-v3
-check_match "and the log lists the names" 'must be one of ib, opa, roce-v1' "$(dmesg)"
+
+# loads_with ARGUMENT READS-BACK: the module stays loaded.
+loads_with()
+{
+	[ ! -d /sys/module/rdma_caps ] || rmmod rdma_caps
+	check "$1 stops nothing" modprobe rdma_caps "$1"
+	check_eq "and reads back" "$2" "$(cat /sys/module/rdma_caps/parameters/default_protocol)"
+}
+loads_with default_protocol=v2 roce-v2
+loads_with default_protocol=1 roce-v1
+loads_with default_protocol=none none
+loads_with default_protocol 'ignored ""'
+loads_with default_protocol=roce-v3 'ignored "roce-v3"'
+check_match "the log lists the names" 'roce-v3": it must be one of ib, opa, roce-v1' "$(dmesg)"
+check_match "and so does the tool" 'rxe0/1.*ignored default_protocol="roce-v3": the protocols are ib' \
+	"$(rdma-caps show 2>&1)"
+
+sed 's/import_ns=RDMA_CAPS_./import_ns=RDMA_CAPS_0/' "$(modinfo -n many_ways)" >/run/stale.ko
+check_fails "a consumer built for other layouts is refused" 'Invalid parameters|Unknown symbol' \
+	insmod /run/stale.ko
+[ ! -d /sys/module/many_ways ] || rmmod many_ways
+[ ! -d /sys/module/rdma_caps ] || rmmod rdma_caps
 
 rdma link delete rxe0
 modprobe rdma_caps default_protocol='"RoCE v1"'
@@ -50,6 +71,26 @@ rdma dev set rxe0 name renamed
 check_eq "after a rename" "$RXE" "$(record renamed)"
 rdma dev set renamed name rxe0
 
+# An open device holds its removal up in ib_uverbs, after the probe's remove().
+modprobe route_probe
+add_netdev eth1 198.51.100.1/24
+add_soft_device rxe rxe1 eth1
+wait_for sim_has_gid rxe1 198.51.100.1
+ask "hold to=198.51.100.2"
+check_match "a route is held" '^rxe1/1' "$answer"
+stdbuf -oL ibv_asyncwatch -d rxe1 >/run/watch &
+watcher=$!
+wait_for grep -q 'async event FD' /run/watch
+rdma link delete rxe1 &
+remover=$!
+wait_for answers stale stale
+ask "hold to=198.51.100.2"
+check_match "after its remove(), a ULP is not given the device again" '^refused' "$answer"
+kill $watcher
+check "and the removal ends" wait_for test ! -e /sys/class/infiniband/rxe1
+rmmod route_probe
+wait $remover
+
 check "rping through the converted RDMA CM" rping_works 192.0.2.1
 check "it is the converted one" is_converted rdma_cm
 check "stock NVMe-oF on top of it" nvme_round_trip 192.0.2.1
@@ -58,13 +99,15 @@ check "stock NVMe-oF on top of it" nvme_round_trip 192.0.2.1
 rdma system set netns exclusive
 ip netns add blue
 ip netns attach host 1
-sim_add sim0 opa-v2
+sim_add sim0 opa-v2 roce
+put "$(caps_file sim0 2 default_protocol)" roce-v1
 before=$(record sim0)
 check_match "a provider's statement is in the record" $'\nopa-address ' "$before"
 rdma dev set sim0 netns blue
 check_eq "after a move to another namespace" "$before" "$(record sim0 ip netns exec blue)"
 ip netns exec blue rdma dev set sim0 netns host
 check_eq "after a move back" "$before" "$(record sim0)"
+check_eq "a default stays through both" roce-v1 "$(<"$(caps_file sim0 2 default_protocol)")"
 sim_remove sim0
 rmmod rdma_sim
 

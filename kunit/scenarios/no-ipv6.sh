@@ -19,15 +19,15 @@ modprobe -a 8021q rdma_echo
 add_netdev eth0
 ip link add link eth0 name vlan up type vlan id 7
 sim_add old roce-v1,gids=8,netdev=vlan,cable=old
-sim_add new roce-v2,gids=8,netdev=vlan,cable=new
+sim_add new roce-v2,gids=8,netdev=eth0,cable=new
 wait_for sim_is ACTIVE old new
 
 check "RoCE v1 echoes between link-local GIDs on a VLAN" dd if=$ECHO/old/1 of=$ECHO/old/1
 check_fails "RoCE v2 needs an IP address" 'family not supported' dd if=$ECHO/new/1 of=$ECHO/new/1
-says "an IPv6 destination is refused" 1 'not available' rdma-caps route 2001:db8::2
-says "and an IPv6 source" 1 'not available' rdma-caps route fe80::2%vlan from fe80::1
+says "an IPv6 destination is refused" 2 'not available' rdma-caps route 2001:db8::2
+says "and an IPv6 source" 2 'not available' rdma-caps route fe80::2%vlan from fe80::1
 
-ip address add 192.0.2.1/24 dev vlan
+ip address add 192.0.2.1/24 dev eth0
 wait_for sim_has_gid new 192.0.2.1
-says "IPv4 has its route" 0 '::ffff:192.0.2.1 +vlan' rdma-caps route 192.0.2.2
+says "IPv4 has its route" 0 '::ffff:192.0.2.1 +eth0' rdma-caps route 192.0.2.2
 check "and its echo" dd if=$ECHO/new/1 of=$ECHO/new/1

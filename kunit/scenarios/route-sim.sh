@@ -85,7 +85,8 @@ versions()
 	sim_add old roce-v1,netdev=slave0,cable=old
 	check_fails "v2 as a v1-only port's default" "not supported" set_default old roce-v2
 	route "a v1-only port" to=192.0.2.2 "old/1 1 v1 192.0.2.1 bond0 roce-v1 only"
-	route "a v1-only port and a gateway" to=198.51.100.1 "refused not-routable"
+	route "a v1-only port and a gateway" to=198.51.100.1 \
+		"refused not-routable *: it works only if the gateway is the peer"
 	ip address add 2001:db8::1/64 dev bond0
 	sim_add two ib roce,gids=5,netdev=slave0,cable=two/2
 	route "a later port that has v2" to=198.51.100.1 "two/2 3 v2 192.0.2.1 bond0 roce-v2 default"
@@ -170,6 +171,9 @@ roce_queue_pairs()
 	talk "v1 does not" "$a to=198.51.100.1 protocol=roce-v1 / $b" "refused -ENETUNREACH"
 	talk "on a VLAN" "pin=0 $a / ns=$far from=10.7.0.2" \
 		"from ::ffff:10.7.0.1 vlan 7 by v2 from ::ffff:10.7.0.2 vlan 7 done"
+	talk "a reply keeps the priority and the class" "pin=0 sl=3 class=104 $a / ns=$far from=10.7.0.2" \
+		"vlan 7 sl 3 class 104 by v2 from ::ffff:10.7.0.2 vlan 7 sl 3 class 104 done"
+	talk "Ethernet has eight priorities" "sl=8 $a / $b" "refused -EINVAL"
 	talk "a link-local peer" "pin=0 $a / ns=$far from=fe80::2 dev=veth1" "by v2 from fe80::2 done"
 	talk "a reply keeps to its VLAN" "from=fe80::1 dev=vlan / ns=$far from=fe80::2 dev=vlan" \
 		"from fe80::1 vlan 7 by v2 from fe80::2 vlan 7 done"
@@ -230,6 +234,9 @@ infiniband()
 
 	talk "datagrams by LID, and the LSO limit" "device=sim0 / device=sim1" \
 		"ib lso=4096, ib lso=0, by LID by LID done"
+	talk "a service level" "sl=9 device=sim0 / device=sim1" "by LID sl 9 class 0 by LID sl 9 class 0 done"
+	talk "a reply from the SA's well-known GID" "device=sim0 / sa=1 device=sim1" \
+		"by LID by GRH from fe80::* done"
 	talk "a connection has no LSO" "type=rc device=sim0 / type=rc device=sim1" \
 		"ib lso=0, ib lso=0, by LID by LID done"
 	talk "a peer in another subnet" "device=sim0 to=fec0::1 / device=sim1" "refused -ENETUNREACH"

@@ -99,6 +99,13 @@ done
 check_eq "the kernel takes every row of the table" 20 "$(rdma-caps check ib0/1 | wc -l)"
 says "SMC needs RoCE" 1 '"missing":\["roce-v1-address","roce-v2-address"\],"reason":"missing one of' \
 	rdma-caps -j check smc ib0
+modprobe fake_hns
+for ulp in srp nfs iser rds rtrs cifs; do
+	says "$ulp invalidates locally, which hns cannot" 1 'no +missing local-inv' rdma-caps check $ulp fake0
+done
+says "NVMe-oF leaves that to its target" 0 'yes' rdma-caps check nvme-rdma fake0
+says "SRP runs where it can" 0 'yes' rdma-caps check srp ib0
+rmmod fake_hns
 says "capabilities, as typed" 0 'ib0/1 +yes.*mixed/1 +no +missing sa' rdma-caps check 'RC, SA,RDMA read'
 says "each ULP must have a port" 1 'nfs .* yes .*smc .* no ' rdma-caps check nfs,smc ib0/1
 says "an unknown name" 2 'no such ULP or capability.*nvme-rdma.*ib-address' rdma-caps check rc,lustre

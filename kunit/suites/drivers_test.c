@@ -7,6 +7,7 @@
 
 #include <kunit/test.h>
 
+#include "../../drivers/infiniband/ulp/ipoib/ipoib_caps.h"
 #include "fixtures/fake_device.h"
 #include "names.h"
 
@@ -35,15 +36,24 @@ static const struct driver_mode {
 	  { { 0x00101017 }, MLX4, RDMA_DRIVER_MLX4 },
 	  "ib", "sm sa gs cm", A_IB,
 	  RC_UC_UD " mcast-attach ib-multicast " RW_IMM
-	  " atomics masked-atomics fast-reg srq ud-csum lso" },
+	  " atomics masked-atomics fast-reg srq ud-csum lso local-inv" },
+	{ "mlx4 IB, virtual function",
+	  { { 0x00101017 }, MLX4 & ~FAKE_MCAST_GROUPS, RDMA_DRIVER_MLX4 },
+	  "ib", "sm sa gs cm", A_IB,
+	  RC_UC_UD " mcast-attach ib-multicast " RW_IMM
+	  " atomics masked-atomics fast-reg srq ud-csum lso local-inv" },
 	{ "mlx4 RoCE v1",
 	  { { 0x01203005 }, MLX4, RDMA_DRIVER_MLX4 },
 	  "roce-v1 raw-eth", "gs cm", A_V1,
-	  RC_UC_UD " mcast-attach " RW_IMM " atomics masked-atomics fast-reg srq" },
+	  RC_UC_UD " mcast-attach " RW_IMM " atomics masked-atomics fast-reg srq local-inv" },
 	{ "mlx4 RoCE v1+v2",
 	  { { 0x01a03005 }, MLX4, RDMA_DRIVER_MLX4 },
 	  "roce-v1 roce-v2 raw-eth", "gs cm", A_BOTH,
-	  RC_UC_UD " mcast-attach " RW_IMM " atomics masked-atomics fast-reg srq" },
+	  RC_UC_UD " mcast-attach " RW_IMM " atomics masked-atomics fast-reg srq local-inv" },
+	{ "mlx4 RoCE v1+v2, virtual function",
+	  { { 0x01a03005 }, MLX4 & ~FAKE_MCAST_GROUPS, RDMA_DRIVER_MLX4 },
+	  "roce-v1 roce-v2 raw-eth", "gs cm", A_BOTH,
+	  RC_UC_UD " mcast-attach " RW_IMM " atomics masked-atomics fast-reg srq local-inv" },
 	{ "mlx4 Ethernet without RoCE",
 	  { { 0x01000000 }, MLX4, RDMA_DRIVER_MLX4 },
 	  "raw-eth", "", "",
@@ -52,17 +62,22 @@ static const struct driver_mode {
 	  { { 0x00101017 }, MLX5, RDMA_DRIVER_MLX5 },
 	  "ib", "sm sa gs cm", A_IB,
 	  RC_UC_UD " mcast-attach ib-multicast " RW_IMM
-	  " fast-reg srq sg-gaps t10-pi ud-csum lso" },
+	  " fast-reg srq sg-gaps t10-pi ud-csum lso local-inv" },
+	{ "mlx5 IB, enhanced IPoIB offloads alone",
+	  { { 0x00101017 }, MLX5 & ~FAKE_UD_TSO, RDMA_DRIVER_MLX5 },
+	  "ib", "sm sa gs cm", A_IB,
+	  RC_UC_UD " mcast-attach ib-multicast " RW_IMM
+	  " fast-reg srq sg-gaps t10-pi local-inv" },
 	{ "mlx5 IB, GRH required",
 	  { { 0x00109017 }, MLX5, RDMA_DRIVER_MLX5 },
 	  "ib", "sm sa gs cm", A_IB " grh-required",
 	  RC_UC_UD " mcast-attach ib-multicast " RW_IMM
-	  " fast-reg srq sg-gaps t10-pi ud-csum lso" },
+	  " fast-reg srq sg-gaps t10-pi ud-csum lso local-inv" },
 	{ "mlx5 IB multi-plane parent",
 	  { { 0x00101015 }, MLX5, RDMA_DRIVER_MLX5 },
 	  "ib", "sa gs cm", A_IB,
 	  RC_UC_UD " mcast-attach ib-multicast " RW_IMM
-	  " fast-reg srq sg-gaps t10-pi ud-csum lso" },
+	  " fast-reg srq sg-gaps t10-pi ud-csum lso local-inv" },
 	{ "mlx5 SMI sub-device",
 	  { { 0x00000003 }, MLX5, RDMA_DRIVER_MLX5 },
 	  "", "sm", "ib-address",
@@ -70,11 +85,11 @@ static const struct driver_mode {
 	{ "mlx5 RoCE v1+v2",
 	  { { 0x01a03005 }, MLX5, RDMA_DRIVER_MLX5 },
 	  "roce-v1 roce-v2 raw-eth", "gs cm", A_BOTH,
-	  RC_UC_UD " mcast-attach " RW_IMM " fast-reg srq sg-gaps t10-pi" },
+	  RC_UC_UD " mcast-attach " RW_IMM " fast-reg srq sg-gaps t10-pi local-inv" },
 	{ "mlx5 RoCE v1+v2, multiport",
 	  { { 0x00a03005 }, MLX5, RDMA_DRIVER_MLX5 },
 	  "roce-v1 roce-v2", "gs cm", A_BOTH,
-	  RC_UC_UD " mcast-attach " RW_IMM " fast-reg srq sg-gaps t10-pi" },
+	  RC_UC_UD " mcast-attach " RW_IMM " fast-reg srq sg-gaps t10-pi local-inv" },
 	{ "mlx5 raw Ethernet",
 	  { { 0x01000000 }, MLX5, RDMA_DRIVER_MLX5 },
 	  "raw-eth", "", "",
@@ -91,11 +106,11 @@ static const struct driver_mode {
 	{ "hfi1 OPA",
 	  { { 0x00105037 }, FULL | FAKE_MCAST, RDMA_DRIVER_HFI1 },
 	  "opa", "sm sa gs cm opa-mad", "ib-address opa-address af-ib",
-	  RC_UC_UD " mcast-attach ib-multicast " RW_IMM " atomics fast-reg srq" },
+	  RC_UC_UD " mcast-attach ib-multicast " RW_IMM " atomics fast-reg srq local-inv" },
 	{ "bnxt_re RoCE v1+v2",
 	  { { 0x00a03005 }, FULL | FAKE_MASKED_ATOMICS, RDMA_DRIVER_BNXT_RE },
 	  "roce-v1 roce-v2", "gs cm", A_BOTH,
-	  RC_UD " " RW_IMM " atomics fast-reg srq" },
+	  RC_UD " " RW_IMM " atomics fast-reg srq local-inv" },
 	{ "hns RoCE v1+v2",
 	  { { 0x00a03005 }, FULL, RDMA_DRIVER_HNS },
 	  "roce-v1 roce-v2", "gs cm", A_BOTH,
@@ -107,48 +122,48 @@ static const struct driver_mode {
 	{ "irdma RoCE v2",
 	  { { 0x00803005 }, FAKE_USUAL, RDMA_DRIVER_IRDMA },
 	  "roce-v2", "gs cm", A_V2,
-	  RC_UD " mcast-attach " RW_IMM " fast-reg" },
+	  RC_UD " mcast-attach " RW_IMM " fast-reg local-inv" },
 	{ "irdma RoCE v2, with atomics",
 	  { { 0x00803005 }, FULL | FAKE_MCAST | FAKE_MASKED_ATOMICS, RDMA_DRIVER_IRDMA },
 	  "roce-v2", "gs cm", A_V2,
-	  RC_UD " mcast-attach " RW_IMM " atomics fast-reg srq" },
+	  RC_UD " mcast-attach " RW_IMM " atomics fast-reg srq local-inv" },
 	{ "irdma iWARP",
 	  { { 0x00400008 }, RNIC | FAKE_MCAST_GROUPS | FAKE_ATOMICS,
 	    RDMA_DRIVER_IRDMA, RDMA_NODE_RNIC },
 	  "iwarp", "iw-cm", "tcp-address",
-	  RC_RW " write-imm fast-reg" },
+	  RC_RW " write-imm fast-reg local-inv" },
 	{ "qedr RoCE v1+v2",
 	  { { 0x00a03005 }, FULL, RDMA_DRIVER_QEDR },
 	  "roce-v1 roce-v2", "gs cm", A_BOTH,
-	  RC_RW " send-imm write-imm atomics fast-reg srq" },
+	  RC_RW " send-imm write-imm atomics fast-reg srq local-inv" },
 	{ "qedr iWARP",
 	  { { 0x00400008 }, FULL, RDMA_DRIVER_QEDR, RDMA_NODE_RNIC },
 	  "iwarp", "iw-cm", "tcp-address",
-	  RC_RW " fast-reg srq" },
+	  RC_RW " fast-reg srq local-inv" },
 	{ "ocrdma RoCE v1",
 	  { { 0x00203005 }, BASIC | FAKE_FAST_REG | FAKE_SRQ, RDMA_DRIVER_OCRDMA },
 	  "roce-v1", "gs cm", A_V1,
-	  RC_UD " " RW_IMM " fast-reg srq" },
+	  RC_UD " " RW_IMM " fast-reg srq local-inv" },
 	{ "ocrdma RoCE v1+v2",
 	  { { 0x00a03005 }, BASIC | FAKE_FAST_REG | FAKE_SRQ, RDMA_DRIVER_OCRDMA },
 	  "roce-v1 roce-v2", "gs cm", A_BOTH,
-	  RC_UD " " RW_IMM " fast-reg srq" },
+	  RC_UD " " RW_IMM " fast-reg srq local-inv" },
 	{ "cxgb4 iWARP",
 	  { { 0x00400008 }, RNIC | FAKE_SRQ, RDMA_DRIVER_CXGB4, RDMA_NODE_RNIC },
 	  "iwarp", "iw-cm", "tcp-address",
-	  RC_RW " fast-reg srq" },
+	  RC_RW " fast-reg srq local-inv" },
 	{ "erdma iWARP",
 	  { { 0x00400008 }, RNIC | FAKE_ATOMICS, RDMA_DRIVER_ERDMA, RDMA_NODE_RNIC },
 	  "iwarp", "iw-cm", "tcp-address",
-	  RC_RW " send-imm write-imm atomics fast-reg" },
+	  RC_RW " send-imm write-imm atomics fast-reg local-inv" },
 	{ "erdma RoCE v2, partial",
 	  { { 0x00803005 }, RNIC | FAKE_ATOMICS | FAKE_CREATE_AH, RDMA_DRIVER_ERDMA },
 	  "roce-v2", "", A_V2,
-	  RC_RW " send-imm write-imm atomics fast-reg" },
+	  RC_RW " send-imm write-imm atomics fast-reg local-inv" },
 	{ "erdma RoCE v2",
 	  { { 0x00803005 }, RNIC | FAKE_ATOMICS | FAKE_AH, RDMA_DRIVER_ERDMA },
 	  "roce-v2", "gs cm", A_V2,
-	  RC_UD " " RW_IMM " atomics fast-reg" },
+	  RC_UD " " RW_IMM " atomics fast-reg local-inv" },
 	{ "efa",
 	  { { 0x00000000 }, FAKE_USER_ONLY | FAKE_AH_SIZE,
 	    RDMA_DRIVER_EFA, RDMA_NODE_UNSPECIFIED },
@@ -182,25 +197,25 @@ static const struct driver_mode {
 	  { { 0x00203005 }, BASIC | FAKE_FAST_REG | FAKE_ATOMICS | FAKE_MASKED_ATOMICS,
 	    RDMA_DRIVER_VMW_PVRDMA },
 	  "roce-v1", "gs cm", A_V1,
-	  RC_UD " " RW_IMM " atomics fast-reg" },
+	  RC_UD " " RW_IMM " atomics fast-reg local-inv" },
 	{ "vmw_pvrdma RoCE v2",
 	  { { 0x00803005 }, BASIC | FAKE_FAST_REG | FAKE_ATOMICS | FAKE_MASKED_ATOMICS,
 	    RDMA_DRIVER_VMW_PVRDMA },
 	  "roce-v2", "gs cm", A_V2,
-	  RC_UD " " RW_IMM " atomics fast-reg" },
+	  RC_UD " " RW_IMM " atomics fast-reg local-inv" },
 	{ "ionic RoCE v2",
 	  { { 0x00803005 }, BASIC | FAKE_FAST_REG | FAKE_ATOMICS | FAKE_MASKED_ATOMICS,
 	    COMPAT_DRIVER_IONIC },
 	  "roce-v2", "gs cm", A_V2,
-	  RC_UC_UD " " RW_IMM " atomics fast-reg" },
+	  RC_UC_UD " " RW_IMM " atomics fast-reg local-inv" },
 	{ "rxe",
 	  { { 0x00803005 }, FULL | FAKE_MCAST, RDMA_DRIVER_RXE },
 	  "roce-v2", "gs cm", A_V2,
-	  RC_UC_UD " mcast-attach " RW_IMM " atomics fast-reg srq" },
+	  RC_UC_UD " mcast-attach " RW_IMM " atomics fast-reg srq local-inv" },
 	{ "siw",
 	  { { 0x00400008 }, RNIC | FAKE_SRQ, RDMA_DRIVER_SIW, RDMA_NODE_RNIC },
 	  "iwarp", "iw-cm", "tcp-address",
-	  RC_RW " fast-reg srq" },
+	  RC_RW " fast-reg srq local-inv" },
 };
 
 KUNIT_ARRAY_PARAM_DESC(mode, modes, name);
@@ -217,8 +232,30 @@ static void each_driver_mode(struct kunit *test)
 	KUNIT_EXPECT_STREQ(test, cap_names(test, caps.bits & RDMA_CAPS_VERBS), mode->verbs);
 }
 
+/* Firmware, a hypervisor or a module parameter can take away any attribute, but no op. */
+static void what_stock_modules_take_is_never_refused(struct kunit *test)
+{
+	const u32 ops = FAKE_USER_ONLY | FAKE_NO_MAD_SIZE | FAKE_AH | FAKE_ATTACH_MCAST;
+	const struct driver_mode *mode = test->param_value;
+	struct fake_spec least = mode->shows;
+	struct ib_device *device;
+	struct rdma_caps caps;
+
+	least.features &= ops;
+	device = fake_device_for_test(test, &least);
+	caps = rdma_port_caps(device, 1);
+
+	KUNIT_EXPECT_EQ(test, rdma_needs_met(caps, &ipoib_needs), rdma_protocol_ib(device, 1));
+	KUNIT_EXPECT_STREQ(test, cap_names(test, rdma_mgmt_proto(caps)), mode->mgmt_proto);
+	KUNIT_EXPECT_STREQ(test, cap_names(test, caps.bits & RDMA_CAPS_ADDRESSING),
+			   mode->addressing);
+	if (rdma_protocol_ib(device, 1))
+		KUNIT_EXPECT_TRUE(test, cap_rc(caps) && cap_ib_cm(caps));
+}
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE_PARAM(each_driver_mode, mode_gen_params),
+	KUNIT_CASE_PARAM(what_stock_modules_take_is_never_refused, mode_gen_params),
 	{}
 };
 

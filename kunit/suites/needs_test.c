@@ -180,12 +180,33 @@ static void a_ulp_registers_several_declarations(struct kunit *test)
 	KUNIT_EXPECT_FALSE(test, registered(&cm));
 }
 
+static int count_visit(const struct rdma_needs *needs, void *visits)
+{
+	++*(int *)visits;
+	return 0;
+}
+
+static void a_name_finds_only_its_own_declarations(struct kunit *test)
+{
+	static const struct rdma_needs all[] = { { "one" }, { "other" }, { "one" } };
+	int i, visits = 0;
+
+	for (i = 0; i < ARRAY_SIZE(all); i++)
+		KUNIT_EXPECT_EQ(test, rdma_needs_register(&all[i]), 0);
+	KUNIT_EXPECT_EQ(test, rdma_needs_walk_named("one", count_visit, &visits), 2);
+	KUNIT_EXPECT_EQ(test, visits, 2);
+	for (i = 0; i < ARRAY_SIZE(all); i++)
+		rdma_needs_unregister(&all[i]);
+	KUNIT_EXPECT_EQ(test, rdma_needs_walk_named("one", NULL, NULL), 0);
+}
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE_PARAM(each_port_gets_its_verdict, row_gen_params),
 	KUNIT_CASE(a_device_that_returns_as_ib_is_judged_anew),
 	KUNIT_CASE(bad_questions_get_their_own_errors),
 	KUNIT_CASE(the_longest_verdict_fits),
 	KUNIT_CASE(a_ulp_registers_several_declarations),
+	KUNIT_CASE(a_name_finds_only_its_own_declarations),
 	{}
 };
 

@@ -26,6 +26,8 @@ static void what_users_type_is_understood(struct kunit *test)
 		{ "ib/roce v1", RDMA_PROTO_ROCE_V1 }, { "IBoE", RDMA_PROTO_ROCE_V1 },
 		{ "InfiniBand", RDMA_PROTO_IB }, { "Omni-Path", RDMA_PROTO_OPA },
 		{ "usNIC", RDMA_PROTO_USNIC }, { "usNIC UDP", RDMA_PROTO_USNIC_UDP },
+		{ "V2", RDMA_PROTO_ROCE_V2 }, { "2\n", RDMA_PROTO_ROCE_V2 },
+		{ "v1", RDMA_PROTO_ROCE_V1 }, { "1", RDMA_PROTO_ROCE_V1 }, { "3", -EINVAL },
 		{ "", -EINVAL }, { "\n", -EINVAL }, { "roce", -EINVAL }, { "roce-v3", -EINVAL },
 		{ "roce-v22", -EINVAL }, { "none", -EINVAL }, { "ib opa", -EINVAL },
 		{ "ib\nopa", -EINVAL }, { "-ib", -EINVAL },
@@ -72,6 +74,8 @@ static const struct {
 	{ "roce-v2", RDMA_PROTO_ROCE_V2 }, { "iwarp", RDMA_PROTO_IWARP },
 	{ "usnic", RDMA_PROTO_USNIC }, { "usnic-udp", RDMA_PROTO_USNIC_UDP },
 	{ "efa", RDMA_PROTO_EFA }, { "raw-eth", RDMA_PROTO_RAW_ETH },
+	{ "v1", RDMA_PROTO_ROCE_V1 }, { "1", RDMA_PROTO_ROCE_V1 },
+	{ "v2", RDMA_PROTO_ROCE_V2 }, { "2", RDMA_PROTO_ROCE_V2 },
 };
 
 /* The rule as documented: try each way to write each name's one hyphen. */

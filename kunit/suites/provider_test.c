@@ -48,17 +48,13 @@ static const struct statement faults[] = {
 	{ "an unknown protocol", { .protocols = BIT(RDMA_PROTO_COUNT) } },
 	{ "an unknown management bit", { .mgmt_proto = BIT(6) } },
 	{ "a verb among the addresses", { .addressing = RDMA_CAP_SRQ } },
-	{ "an unknown verb", { .verbs = RDMA_CAP_LSO << 1 } },
+	{ "an unknown verb", { .verbs = RDMA_CAPS_ALL + 1 } },
 	{ "a management bit set", { .mgmt_proto = IB_MGMT_PROTO_SA } },
 	{ "verbs that ib_core lacks", { .verbs = RDMA_CAP_KERNEL_VERBS }, 0, FAKE_USER_ONLY },
-	{ "the CM without QP1", { .mgmt_proto = IB_MGMT_PROTO_GS } },
-	{ "a v1 address without v1", { .protocols = BIT(RDMA_PROTO_ROCE_V1) } },
-	{ "a v2 address without v2", { .protocols = BIT(RDMA_PROTO_ROCE_V2) } },
 	{ "LIDs on Ethernet", { .addressing = RDMA_CAP_IB_ADDRESS } },
 	{ "OPA addresses without OPA", { .addressing = RDMA_CAP_OPA_ADDRESS } },
 	{ "TCP without iWARP", { .addressing = RDMA_CAP_TCP_ADDRESS } },
-	{ "RDMA without RC", { .verbs = RDMA_CAP_RC } },
-	{ "multicast without UD", { .verbs = RDMA_CAP_UD } },
+	{ "an SRQ set, and RC cleared", { .verbs = RDMA_CAP_SRQ | RDMA_CAP_RC } },
 	{ "masked atomics alone", { .verbs = RDMA_CAP_MASKED_ATOMICS } },
 	{ "LSO without checksums", { .verbs = RDMA_CAP_LSO } },
 	{ "an LSO limit without LSO", { .max_lso[RDMA_PROTO_ROCE_V2] = 4096 } },
@@ -90,8 +86,30 @@ static void a_sound_statement_is_the_record(struct kunit *test)
 
 	KUNIT_EXPECT_STREQ(test, protocol_names(test, rdma_protocols(caps)), "roce-v1");
 	KUNIT_EXPECT_STREQ(test, cap_names(test, caps.bits & RDMA_CAPS_ALL),
-			   "gs roce-v1-address af-ib grh-required kernel-verbs rc uc ud mcast-attach rdma-read rdma-write write-imm fast-reg");
+			   "gs roce-v1-address af-ib grh-required kernel-verbs rc uc ud mcast-attach rdma-read rdma-write write-imm fast-reg local-inv");
 	KUNIT_EXPECT_EQ(test, rdma_default_protocol(device, 1), RDMA_PROTO_ROCE_V1);
+}
+
+static void what_rests_on_a_cleared_bit_goes_with_it(struct kunit *test)
+{
+	static const struct {
+		struct statement statement;
+		const char *lost;
+	} *row, rows[] = {
+		{ { .flip.verbs = RDMA_CAP_UD }, "ud mcast-attach" },
+		{ { .flip.verbs = RDMA_CAP_RC },
+		  "rc rdma-read rdma-write send-imm write-imm fast-reg local-inv" },
+		{ { .flip.mgmt_proto = IB_MGMT_PROTO_GS }, "gs cm" },
+		{ { .flip.protocols = BIT(RDMA_PROTO_ROCE_V1) }, "roce-v1-address" },
+		{ { .flip.protocols = BIT(RDMA_PROTO_ROCE_V2) }, "roce-v2-address" },
+	};
+
+	for (row = rows; row < rows + ARRAY_SIZE(rows); row++) {
+		struct ib_device *device = stating(test, &row->statement);
+		u64 lost = rdma_port_caps(device, 1).bits ^ rdma_port_caps(device, 2).bits;
+
+		KUNIT_EXPECT_STREQ(test, cap_names(test, lost & RDMA_CAPS_ALL), row->lost);
+	}
 }
 
 static void lso_belongs_to_a_protocol_and_a_qp_type(struct kunit *test)
@@ -138,6 +156,7 @@ static void a_provider_registers_once_and_first(struct kunit *test)
 static struct kunit_case cases[] = {
 	KUNIT_CASE_PARAM(a_bad_statement_empties_that_port_alone, fault_gen_params),
 	KUNIT_CASE(a_sound_statement_is_the_record),
+	KUNIT_CASE(what_rests_on_a_cleared_bit_goes_with_it),
 	KUNIT_CASE(lso_belongs_to_a_protocol_and_a_qp_type),
 	KUNIT_CASE(a_provider_registers_once_and_first),
 	{}

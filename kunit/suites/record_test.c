@@ -2,6 +2,7 @@
 /* Deriving a record, and finding it again. */
 
 #include <kunit/test.h>
+#include <rdma/rdma_endpoint.h>
 
 #include "caps_priv.h"
 #include "fixtures/fake_device.h"
@@ -140,12 +141,14 @@ static void a_switch_has_port_0_only(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, rdma_port_caps(device, 1).bits, 0);
 }
 
-/* As a namespace move does, but without ib_core's own calls to the driver. */
+/* As a new registration does, but without ib_core's own calls to the driver. */
 static void add_again(struct kunit *test, struct ib_device *device, u32 index)
 {
 	rdma_caps_client.remove(device, ib_get_client_data(device, &rdma_caps_client));
+	rdma_caps_record_destroy(device);
 	KUNIT_EXPECT_EQ(test, rdma_port_caps(device, 1).bits, 0);
 	device->index = index;
+	rdma_caps_record_create(device);
 	KUNIT_ASSERT_EQ(test, rdma_caps_client.add(device), 0);
 }
 
@@ -225,6 +228,81 @@ static void a_client_sees_the_record_in_add_and_remove(struct kunit *test)
 	ib_unregister_client(&watcher);
 }
 
+static int drop_sa(struct ib_device *device, u32 port, struct rdma_protocol_attr *attr)
+{
+	attr->mgmt_proto &= ~IB_MGMT_PROTO_SA;
+	return 0;
+}
+
+/* Such as a stock RDMA CM, whose ULPs hear of a removal from its remove(). */
+static void so_does_a_client_that_registered_first(struct kunit *test)
+{
+	static struct ib_client watcher = { "watcher", watcher_add, watcher_remove };
+	struct fake_spec spec = roce_then_ib;
+	struct ib_device *device;
+
+	ib_unregister_client(&rdma_caps_client);
+	KUNIT_ASSERT_EQ(test, ib_register_client(&watcher), 0);
+	KUNIT_ASSERT_EQ(test, ib_register_client(&rdma_caps_client), 0);
+
+	spec.query_protocol = drop_sa;
+	device = fake_device_create(&spec);
+	if (!IS_ERR(device))
+		fake_device_destroy(device);
+	KUNIT_EXPECT_TRUE(test, cap_ib_cm(seen_in_add) && !cap_ib_sa(seen_in_add));
+	KUNIT_EXPECT_EQ(test, seen_in_remove.bits, seen_in_add.bits);
+	ib_unregister_client(&watcher);
+}
+
+struct removal {
+	struct work_struct work;
+	struct ib_device *device;
+	struct completion done;
+};
+
+static void remove_device(struct work_struct *work)
+{
+	struct removal *removal = container_of(work, struct removal, work);
+
+	fake_device_destroy(removal->device);
+	complete(&removal->done);
+}
+
+static void expect_route_to_outlive(struct kunit *test, const struct fake_spec *spec)
+{
+	struct removal removal = { .device = fake_device_create(spec) };
+	struct rdma_route_query query = { .net = &init_net, .device = removal.device };
+	struct rdma_route_result route;
+	struct rdma_endpoint endpoint;
+
+	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, removal.device);
+	KUNIT_ASSERT_EQ(test, rdma_route_get(&query, &route), 0);
+	KUNIT_EXPECT_FALSE(test, rdma_route_stale(&route));
+
+	init_completion(&removal.done);
+	INIT_WORK_ONSTACK(&removal.work, remove_device);
+	schedule_work(&removal.work);
+	KUNIT_EXPECT_NE(test, wait_for_completion_timeout(&removal.done, 10 * HZ), 0);
+	KUNIT_EXPECT_TRUE(test, rdma_route_stale(&route));
+	KUNIT_EXPECT_EQ(test, rdma_endpoint_describe(&endpoint, route.sgid_attr, 0), -ESTALE);
+
+	rdma_route_put(&route);
+	flush_work(&removal.work);
+	destroy_work_on_stack(&removal.work);
+}
+
+/* A ULP gets no remove() for a device without kernel verbs, or one that its add() refused. */
+static void a_route_that_nobody_puts_blocks_no_removal(struct kunit *test)
+{
+	static const struct fake_spec efa = {
+		{}, FAKE_USER_ONLY | FAKE_ACTIVE, RDMA_DRIVER_EFA, RDMA_NODE_UNSPECIFIED
+	};
+	static const struct fake_spec ib = { { RDMA_CORE_PORT_IBA_IB }, FAKE_USUAL | FAKE_ACTIVE };
+
+	expect_route_to_outlive(test, &efa);
+	expect_route_to_outlive(test, &ib);
+}
+
 static void each_inline_tests_its_own_bit(struct kunit *test)
 {
 	static bool (* const inlines[])(struct rdma_caps) = {
@@ -233,7 +311,7 @@ static void each_inline_tests_its_own_bit(struct kunit *test)
 		cap_tcp_address, cap_af_ib, cap_grh_required, cap_kernel_verbs, cap_rc, cap_uc,
 		cap_ud, cap_mcast_attach, cap_ib_multicast, cap_rdma_read, cap_rdma_write,
 		cap_send_imm, cap_write_imm, cap_atomics, cap_masked_atomics, cap_fast_reg, cap_srq,
-		cap_sg_gaps, cap_t10_pi, cap_ud_csum, cap_lso,
+		cap_sg_gaps, cap_t10_pi, cap_ud_csum, cap_lso, cap_local_inv,
 	};
 	int bit;
 
@@ -254,6 +332,8 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(a_device_that_returns_keeps_its_place),
 	KUNIT_CASE(the_driver_is_never_called),
 	KUNIT_CASE(a_client_sees_the_record_in_add_and_remove),
+	KUNIT_CASE(so_does_a_client_that_registered_first),
+	KUNIT_CASE_SLOW(a_route_that_nobody_puts_blocks_no_removal),
 	KUNIT_CASE(each_inline_tests_its_own_bit),
 	{}
 };

@@ -98,6 +98,15 @@ static bool try_fast_reg(struct trial *t)
 	return registers(t, &t->near) && registers(t, &t->far);
 }
 
+static bool try_local_inv(struct trial *t)
+{
+	struct ib_send_wr wr = { .opcode = IB_WR_LOCAL_INV };
+
+	KUNIT_ASSERT_TRUE(t->test, try_fast_reg(t));
+	wr.ex.invalidate_rkey = t->near.mr->rkey;
+	return !ib_post_send(t->near.end->id->qp, &wr, NULL) && completes(t, &t->near);
+}
+
 static bool rc_sends(struct trial *t, enum ib_wr_opcode opcode)
 {
 	struct ib_send_wr wr = { .opcode = opcode, .ex.imm_data = IMMEDIATE };
@@ -309,6 +318,7 @@ static const struct attempt {
 	{ RDMA_CAP_FAST_REG, try_fast_reg }, { RDMA_CAP_SRQ, try_rc },
 	{ RDMA_CAP_SG_GAPS, try_sg_gaps }, { RDMA_CAP_T10_PI, try_t10_pi },
 	{ RDMA_CAP_UD_CSUM, try_ud_csum }, { RDMA_CAP_LSO, try_lso },
+	{ RDMA_CAP_LOCAL_INV, try_local_inv },
 };
 
 /* All but kernel-verbs, which any of them shows. */

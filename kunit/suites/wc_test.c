@@ -59,6 +59,8 @@ static const struct declaration {
 	{ "ocrdma QP1", V2, RDMA_DRIVER_OCRDMA, IB_QPT_GSI, LID_ONLY | RDMA_WC_VLAN, "only" },
 	{ "erdma QP1", V2, RDMA_DRIVER_ERDMA, IB_QPT_GSI, LID_ONLY | RDMA_WC_VLAN, "only" },
 	{ "mana QP1", V2, COMPAT_DRIVER_MANA, IB_QPT_GSI, LID_ONLY | RDMA_WC_VLAN, "only" },
+	{ "vmw_pvrdma QP1", V2, RDMA_DRIVER_VMW_PVRDMA, IB_QPT_GSI, LID_ONLY | RDMA_WC_VLAN,
+	  "only" },
 	{ "qedr QP1", V2, RDMA_DRIVER_QEDR, IB_QPT_GSI, LID_ONLY | RDMA_WC_SRC_QP | RDMA_WC_PATH,
 	  "the source QP" },
 };
@@ -154,6 +156,11 @@ static void only_a_received_datagram_has_fields(struct kunit *test)
 		d.qp.qp_type = IB_QPT_RC;
 		expect_nothing(test, reader, &d.wc, fields, -ENOMSG);
 		d.qp.qp_type = IB_QPT_UC;
+		expect_nothing(test, reader, &d.wc, fields, -ENOMSG);
+
+		d.qp.qp_type = IB_QPT_RAW_PACKET;
+		expect_nothing(test, reader, &d.wc, fields, -ENOMSG);
+		d.qp.qp_type = IB_QPT_XRC_INI;
 		expect_nothing(test, reader, &d.wc, fields, -ENOMSG);
 
 		d.qp.qp_type = IB_QPT_GSI;
@@ -356,13 +363,32 @@ static void fields_on_roce(struct kunit *test)
 	KUNIT_ASSERT_EQ(test, rdma_wc_dst_addr(reader, &d.wc, &d.hdr, &dst), 0);
 	KUNIT_EXPECT_MEMEQ(test, &dst.ipv6, &wanted.dgid, sizeof(dst.ipv6));
 
+	/* The tag's priority comes as the service level. */
 	d.wc.wc_flags |= IB_WC_WITH_VLAN;
+	wanted.sl = d.wc.sl;
 	for (i = 0; i < ARRAY_SIZE(vlans); i++) {
 		d.wc.vlan_id = vlans[i][0];
 		wanted.vlan_id = vlans[i][1];
 		expect_path(test, reader, &d, &wanted);
 		KUNIT_EXPECT_EQ(test, rdma_wc_vlan(reader, &d.wc), vlans[i][1]);
 	}
+
+	/* vmw_pvrdma passes the flag on, beside a stale VLAN. */
+	wanted.vlan_id = RDMA_WC_NO_VLAN;
+	expect_path(test, reader_for_test(test, port_of(test, V2, RDMA_DRIVER_VMW_PVRDMA),
+					  IB_QPT_UD, RDMA_WC_PATH), &d, &wanted);
+}
+
+/* Each handler reads the whole GID table whenever an address changes. */
+static void a_port_is_watched_once_for_all_readers(struct kunit *test)
+{
+	struct ib_device *device = port_of(test, V2, 0);
+	size_t before = list_count_nodes(&device->event_handler_list);
+	int i;
+
+	for (i = 0; i < 20; i++)
+		reader_for_test(test, device, IB_QPT_UD, RDMA_WC_PATH);
+	KUNIT_EXPECT_EQ(test, list_count_nodes(&device->event_handler_list), before + 1);
 }
 
 static void mutated_datagram(struct datagram *d, struct rnd_state *rng)
@@ -461,6 +487,7 @@ static struct kunit_case wc_cases[] = {
 	KUNIT_CASE(the_drivers_flag),
 	KUNIT_CASE(fields_with_lids),
 	KUNIT_CASE(fields_on_roce),
+	KUNIT_CASE(a_port_is_watched_once_for_all_readers),
 	KUNIT_CASE_SLOW(mutated_headers_agree_with_ib_core),
 	{}
 };

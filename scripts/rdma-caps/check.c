@@ -2,6 +2,7 @@
 /* The command "check": the kernel's verdicts, and what else stands in a ULP's way. */
 
 #include <errno.h>
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -19,13 +20,18 @@ struct question {
 /* The names of the ULPs that have declared their needs to the kernel. */
 static char **registered;
 static size_t registered_count;
+static void *registered_tree;
+
+static int compare_registered(const void *typed, const void *name)
+{
+	return compare_names(typed, name);
+}
 
 static const char *find_registered(const char *typed)
 {
-	for (size_t i = 0; i < registered_count; i++)
-		if (same_name(typed, registered[i]))
-			return registered[i];
-	return NULL;
+	const char **found = tfind(typed, &registered_tree, compare_registered);
+
+	return found ? *found : NULL;
 }
 
 static void take_registered(const struct reply *reply, void *context)
@@ -35,7 +41,8 @@ static void take_registered(const struct reply *reply, void *context)
 	if (find_registered(name))
 		return;
 	registered = allocated(reallocarray(registered, registered_count + 1, sizeof(*registered)));
-	registered[registered_count++] = allocated(strdup(name));
+	registered[registered_count] = allocated(strdup(name));
+	allocated(tsearch(registered[registered_count++], &registered_tree, compare_registered));
 }
 
 /* Name each obstacle for programs, and return advice on them for people, or NULL. */
@@ -59,17 +66,29 @@ static char *find_obstacles(const struct reply *reply, const struct question *qu
 	return advice;
 }
 
-static char *explain_refusal(const struct reply *reply, const struct question *question)
+static char *explain_refusal(const struct reply *reply, const struct question *question,
+			     const char *reason)
 {
 	struct names protocols = {};
 	char *list, *detail;
 
 	reply_names(reply, RDMA_CAPS_A_PROTOCOLS, &protocols);
 	list = names_join(&protocols, ", ");
-	detail = format("%s (this port speaks %s): %s", reply_text(reply, RDMA_CAPS_A_REASON),
-			*list ? list : "no protocol", question->ulp.instead ?: "use another port");
+	detail = format("%s (this port speaks %s): %s", reason, *list ? list : "no protocol",
+			question->ulp.instead ?: "use another port");
 	free(list);
 	return detail;
+}
+
+static bool lacks_dependent_need(const struct reply *reply, const struct question *question)
+{
+	struct names granted = {};
+
+	if (question->registered || !question->ulp.if_granted)
+		return false;
+	reply_names(reply, RDMA_CAPS_A_GRANTED, &granted);
+	return names_have(&granted, question->ulp.if_granted) &&
+	       !names_have(&granted, question->ulp.then_required);
 }
 
 static void take_verdict(const struct reply *reply, void *context)
@@ -78,15 +97,21 @@ static void take_verdict(const struct reply *reply, void *context)
 	struct names missing = {}, obstacles = {};
 	bool met = reply->attr[RDMA_CAPS_A_OK];
 	struct question *question = context;
-	char *detail = NULL;
+	char *detail = NULL, *own_reason = NULL;
 
 	reply_names(reply, RDMA_CAPS_A_MISSING, &missing);
 	reply_names(reply, RDMA_CAPS_A_MISSING_ANY_OF, &missing);
 	reply_names(reply, RDMA_CAPS_A_LIMIT, &missing);
+	if (met && lacks_dependent_need(reply, question)) {
+		met = false;
+		missing.name[missing.count++] = question->ulp.then_required;
+		own_reason = format("missing %s", question->ulp.then_required);
+		reason = own_reason;
+	}
 	if (met)
 		detail = find_obstacles(reply, question, &obstacles);
 	else if (!output_json)
-		detail = explain_refusal(reply, question);
+		detail = explain_refusal(reply, question, reason);
 
 	row_begin();
 	field_text("ulp", "ULP", question->ulp.name);
@@ -99,6 +124,7 @@ static void take_verdict(const struct reply *reply, void *context)
 		field_names("obstacles", NULL, &obstacles);
 	field_text(NULL, "DETAIL", detail ?: reason);
 	free(detail);
+	free(own_reason);
 	question->met |= met;
 }
 
@@ -138,6 +164,7 @@ static bool answer(struct question *question, const char *port)
 		put_list(RDMA_CAPS_A_REQUIRED, ulp->required);
 		put_list(RDMA_CAPS_A_ANY_OF, ulp->any_of);
 		put_list(RDMA_CAPS_A_OPTIONAL, ulp->optional);
+		put_list(RDMA_CAPS_A_OPTIONAL, ulp->then_required);
 		if (ulp->send_sge)
 			put_minimum("send-sge", ulp->send_sge);
 		if (ulp->recv_sge)

@@ -60,6 +60,20 @@ static void take_port(const struct reply *reply, void *doubts)
 	field_names("capabilities", "CAPABILITIES", &capabilities);
 }
 
+/* The module loads all the same, so this may be the only place where anyone sees it. */
+static void note_ignored_parameter(void)
+{
+	FILE *file = fopen("/sys/module/rdma_caps/parameters/default_protocol", "r");
+	char text[64];
+
+	if (!file)
+		return;
+	if (fscanf(file, "ignored %63[^\n]", text) == 1)
+		note("the module ignored default_protocol=%s: the protocols are %s", text,
+		     known_names(RDMA_CAPS_A_PROTOCOLS));
+	fclose(file);
+}
+
 enum answer run_show(char **args)
 {
 	struct stock_cm_doubts doubts = {};
@@ -71,6 +85,7 @@ enum answer run_show(char **args)
 
 	stock_cm_release();
 	print_ports();
+	note_ignored_parameter();
 	if (doubts.differs && !output_json)
 		note("the stock RDMA CM has another default: run rdma-caps set %s", doubts.differs);
 	if (doubts.unreadable && !output_json)

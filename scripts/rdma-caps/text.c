@@ -59,16 +59,24 @@ static const char *skip_joiners(const char *text)
 }
 
 /* Neither letter case nor what joins the words matters. @name may end in a comma. */
-bool same_name(const char *typed, const char *name)
+int compare_names(const char *typed, const char *name)
 {
 	for (;; typed++, name++) {
+		int difference;
+
 		typed = skip_joiners(typed);
 		name = skip_joiners(name);
 		if (!*name || *name == ',')
-			return !*typed;
-		if (tolower((unsigned char)*typed) != tolower((unsigned char)*name))
-			return false;
+			return (unsigned char)*typed;
+		difference = tolower((unsigned char)*typed) - tolower((unsigned char)*name);
+		if (difference)
+			return difference;
 	}
+}
+
+bool same_name(const char *typed, const char *name)
+{
+	return !compare_names(typed, name);
 }
 
 /* The length of the UTF-8 character at @text, or 0. A container may have no locale to ask. */

@@ -36,6 +36,7 @@ __noreturn void bad_usage(void);
 void *allocated(void *memory);
 char *format(const char *fmt, ...) __printf(1, 2);
 char *join(char *list, const char *separator, const char *item);
+int compare_names(const char *typed, const char *name);
 bool same_name(const char *typed, const char *name);
 char *escape_for_terminal(const char *text, size_t *width);
 char *escape_for_json(const char *text);
@@ -122,6 +123,9 @@ struct ulp {
 	__u32 send_sge;
 	__u32 recv_sge;
 	const char *instead;
+	/* Where it finds the first, one of @optional, it uses the second without looking. */
+	const char *if_granted;
+	const char *then_required;
 };
 
 extern const struct ulp ulps[];

@@ -11,9 +11,9 @@
 #define ANY_CM		"cm,iw-cm"
 #define RC		"kernel-verbs,rc"
 /* An initiator registers its buffers, and the target reads and writes them. */
-#define INITIATOR	RC ",fast-reg"
+#define INITIATOR	RC ",fast-reg,local-inv"
 #define TARGET		RC ",rdma-read,rdma-write"
-#define RTRS		RC ",fast-reg,rdma-write,send-imm,write-imm"
+#define RTRS		RC ",fast-reg,local-inv,rdma-write,send-imm,write-imm"
 
 const struct ulp ulps[] = {
 	{ "ipoib", "ib_ipoib", .required = "ud,ib-address,ib-multicast,sa",
@@ -22,19 +22,21 @@ const struct ulp ulps[] = {
 	{ "rdma_cm", "rdma_cm", .any_of = ANY_CM },
 	{ "ib_cm", "ib_cm", .required = "gs,cm" },
 	{ "umad", "ib_umad", .required = "kernel-verbs", .any_of = "sm,gs" },
-	{ "nvme-rdma", "nvme_rdma", "nvme,nvme-of", INITIATOR, ANY_CM, "t10-pi" },
+	/* It asks the target to invalidate, and does so itself only if the target has not. */
+	{ "nvme-rdma", "nvme_rdma", "nvme,nvme-of", RC ",fast-reg", ANY_CM, "t10-pi" },
 	{ "nvmet-rdma", "nvmet_rdma", "nvmet", TARGET, ANY_CM, "srq,t10-pi" },
 	{ "nfs", "rpcrdma", "nfs-rdma,xprtrdma", INITIATOR, ANY_CM, "sg-gaps", .send_sge = 3 },
 	{ "nfsd", "rpcrdma", "svcrdma", TARGET, ANY_CM },
 	{ "iser", "ib_iser", NULL, INITIATOR, ANY_CM, "sg-gaps,t10-pi", .send_sge = 2 },
 	{ "isert", "ib_isert", NULL, TARGET, ANY_CM, "t10-pi" },
 	/* Without fast registration it falls back on a key to all memory. */
-	{ "srp", "ib_srp", NULL, RC, ANY_CM, "fast-reg,sg-gaps" },
+	{ "srp", "ib_srp", NULL, RC, ANY_CM, "fast-reg,sg-gaps",
+	  .if_granted = "fast-reg", .then_required = "local-inv" },
 	{ "srpt", "ib_srpt", NULL, TARGET, ANY_CM, "gs,srq" },
 	{ "rtrs-client", "rtrs_client", "rtrs,rnbd,rnbd-client", RTRS, ANY_CM, .send_sge = 2 },
 	{ "rtrs-server", "rtrs_server", "rnbd-server", RTRS, ANY_CM },
-	{ "rds", "rds_rdma", NULL, TARGET ",fast-reg,cm", NULL, "atomics,masked-atomics",
-	  .send_sge = 2, .recv_sge = 2 },
+	{ "rds", "rds_rdma", NULL, TARGET ",fast-reg,local-inv,cm", NULL,
+	  "atomics,masked-atomics", .send_sge = 2, .recv_sge = 2 },
 	{ "smc", "smc", "smc-r", RC ",rdma-write,fast-reg", "roce-v1-address,roce-v2-address",
 	  .send_sge = 2 },
 	{ "cifs", "cifs", "smb,smb-direct", INITIATOR, ANY_CM, "sg-gaps", .send_sge = 6 },

@@ -8,6 +8,8 @@ rdma_caps-y := main.o record.o derive.o provider.o names.o protocol.o choice.o \
 	       sysfs.o netlink.o netlink_attr.o netlink_gen.o \
 	       netlink_port.o netlink_check.o netlink_route.o netlink_endpoint.o
 
+ccflags-y += -D'DEFAULT_SYMBOL_NAMESPACE=COMPAT_SYMBOL_NS(RDMA_CAPS_ABI)'
+
 GCOV_PROFILE := $(CONFIG_GCOV_PROFILE_RDMA_CAPS)
 
 # define_trace.h reads trace.h again, by name.

@@ -255,11 +255,22 @@ static struct ib_ah *create_ah(const struct rdma_qp *qp, struct rdma_ah_attr *ah
 struct ib_ah *rdma_qp_create_ah(const struct rdma_qp *qp, const struct rdma_endpoint *local,
 				const struct rdma_endpoint *peer)
 {
-	struct rdma_ah_attr ah_attr = {};
+	struct rdma_ah_attr ah_attr = { .sl = qp->sl, .grh.traffic_class = qp->traffic_class };
 
 	return create_ah(qp, &ah_attr, fill_peer(qp, local, peer, &ah_attr));
 }
 EXPORT_SYMBOL_GPL(rdma_qp_create_ah);
+
+/* A group's GID is in no table, and nor is the one that every SA answers to. */
+static bool was_sent_to_own_gid(const struct rdma_ud_path *path)
+{
+	struct in6_addr dst = *gid_address(&path->dgid);
+
+	if ((BIT(path->src.protocol) & PROTOS_WITH_LID) &&
+	    path->dgid.global.interface_id == cpu_to_be64(IB_SA_WELL_KNOWN_GUID))
+		return false;
+	return !ipv6_addr_any(&dst) && !rdma_is_multicast_addr(&dst);
+}
 
 /**
  * rdma_qp_create_reply_ah() - an address handle back to a datagram's sender
@@ -268,6 +279,7 @@ EXPORT_SYMBOL_GPL(rdma_qp_create_ah);
  *
  * The reply goes by the protocol that the datagram came by, even if the QP has
  * another, and from the address that it was sent to, unless that is a group's.
+ * It keeps the service level and the traffic class in @path.
  *
  * Context: Process context. Sleeps up to 3 seconds for a silent neighbour.
  * Return: As rdma_qp_create_ah(). -EADDRNOTAVAIL also means that the datagram
@@ -280,7 +292,6 @@ struct ib_ah *rdma_qp_create_reply_ah(const struct rdma_qp *qp, const struct rdm
 		.grh.flow_label = path->flow_label,
 		.grh.traffic_class = path->traffic_class,
 	};
-	struct in6_addr own = *gid_address(&path->dgid);
 	struct target to = {
 		.net = qp->net,
 		.protocol = path->src.protocol,
@@ -291,7 +302,7 @@ struct ib_ah *rdma_qp_create_reply_ah(const struct rdma_qp *qp, const struct rdm
 	};
 	int err;
 
-	if (!ipv6_addr_any(&own) && !rdma_is_multicast_addr(&own))
+	if (was_sent_to_own_gid(path))
 		to.sgid = &path->dgid;
 	err = fill_ah_attr(qp, &to, &ah_attr);
 	rdma_ah_set_path_bits(&ah_attr, path->path_bits);

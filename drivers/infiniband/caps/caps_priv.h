@@ -5,8 +5,7 @@
 #include <linux/rwsem.h>
 #include <rdma/rdma_caps.h>
 #include <rdma/rdma_needs.h>
-
-struct rdma_wc_own;
+#include <rdma/rdma_wc_layout.h>
 
 #define PROTOS_WITH_LID		(BIT(RDMA_PROTO_IB) | BIT(RDMA_PROTO_OPA))
 
@@ -15,6 +14,15 @@ struct rdma_wc_own;
 
 /* A device's name is its user's choice: log it with CAPS_NAME_FMT, which escapes it. */
 #define CAPS_NAME_FMT		"%*pEhp"
+
+/* What the completion readers of a RoCE v2 port share. */
+struct caps_address_watch {
+	struct mutex readers_lock;	/* guards @readers, and @handler's registration */
+	unsigned int readers;
+	struct ib_event_handler handler;
+	spinlock_t prefix_lock;		/* serializes additions to @own's prefixes */
+	struct rdma_wc_own own;
+};
 
 /* What does not fit in a port's record. Immutable, unless a field says otherwise. */
 struct caps_port {
@@ -25,33 +33,53 @@ struct caps_port {
 	u32 max_lso[RDMA_PROTO_COUNT];
 	u8 default_protocol;		/* READ_ONCE() and WRITE_ONCE() */
 	bool in_sysfs;			/* add() and remove() only */
+	struct caps_address_watch watch;
 };
 
 /*
- * One allocation for each device, freed by RCU. Lock order: ib_core's
- * devices_rwsem, rdma_caps_devices_rwsem, the lock of the registered needs.
+ * One allocation for each device, freed by RCU. It is hashed for as long as the
+ * device is in sysfs, which outlasts every client, and its ports are listed from
+ * our add() to our remove(). Routes and completion readers hold @ref, which in turn
+ * keeps the device's memory.
  *
- * @record.hash changes under rdma_caps_devices_rwsem. The rest is immutable.
+ * Lock order: ib_core's devices_rwsem or the mutex of its device class,
+ * rdma_caps_devices_rwsem, the lock of the registered needs.
+ *
+ * @record.hash, @listed, @mover and @removals change under rdma_caps_devices_rwsem.
  * @ports and @record.ports are indexed by port number.
  */
 struct caps_device {
 	struct ib_device *device;
 	struct caps_port *ports;
+	bool listed;
+	const struct task_struct *mover;	/* brought it from another namespace, or NULL */
+	unsigned int removals;			/* calls of our remove() so far */
+	struct kref ref;
+	struct work_struct release_work;
 	struct rcu_head rcu;
 	struct rdma_caps_record record;
 };
 
 /* main.c */
 extern struct ib_client rdma_caps_client;
+extern struct workqueue_struct *rdma_caps_wq;
+
+void rdma_caps_record_create(struct ib_device *device);
+void rdma_caps_record_destroy(struct ib_device *device);
 
 /* record.c: while the lock is held, no listed device gets past our remove(). */
 extern struct rw_semaphore rdma_caps_devices_rwsem;
 extern struct list_head rdma_caps_ports;	/* by device index, then port number */
 
 struct caps_device *rdma_caps_device_alloc(struct ib_device *device);
-void rdma_caps_device_publish(struct caps_device *cdev);
-void rdma_caps_device_retire(struct caps_device *cdev);
+void rdma_caps_device_put(struct caps_device *cdev);
+void rdma_caps_device_hash(struct caps_device *cdev);
+void rdma_caps_device_unhash(struct caps_device *cdev);
+void rdma_caps_device_list(struct caps_device *cdev);
+void rdma_caps_device_unlist(struct caps_device *cdev);
+bool rdma_caps_device_leaving(const struct caps_device *cdev);
 struct caps_device *rdma_caps_find_device(const struct ib_device *device);
+struct caps_device *rdma_caps_find_listed(const struct ib_device *device);
 struct caps_port *rdma_caps_find_port(const struct ib_device *device, u32 port,
 				      struct rdma_caps *caps);
 
@@ -72,16 +100,19 @@ enum rdma_protocol rdma_caps_first_default(struct rdma_caps caps);
 u32 rdma_caps_choices(struct rdma_caps caps);
 
 /* registry.c */
-int rdma_needs_walk(unsigned long *cursor,
-		    int (*visit)(const struct rdma_needs *needs, void *context), void *context);
+typedef int (*caps_needs_fn)(const struct rdma_needs *needs, void *context);
+
+int rdma_needs_walk(unsigned long *cursor, caps_needs_fn visit, void *context);
+int rdma_needs_walk_named(const char *name, caps_needs_fn visit, void *context);
 
 /* sysfs.c */
 void rdma_caps_sysfs_add(struct caps_device *cdev);
 void rdma_caps_sysfs_remove(struct caps_device *cdev);
 
-/* wc_own.c: @own starts zeroed. */
-void rdma_wc_own_watch(struct rdma_wc_own *own, struct ib_device *device, u32 port);
-void rdma_wc_own_unwatch(struct rdma_wc_own *own);
+/* wc_own.c */
+void rdma_wc_own_init(struct caps_address_watch *watch);
+struct rdma_wc_own *rdma_wc_own_get(const struct ib_device *device, u32 port);
+void rdma_wc_own_put(struct rdma_wc_own *own);
 
 static inline u32 caps_port_number(const struct caps_port *cport)
 {

@@ -12,27 +12,42 @@
 
 /* Set while loading, then immutable. */
 static enum rdma_protocol preferred_protocol;
+static char misspelt_protocol[48];
 
+/* Never fails: a slip of the pen must not keep the RDMA CM and its ULPs from loading. */
 static int preferred_protocol_set(const char *text, const struct kernel_param *param)
 {
-	int protocol = rdma_protocol_parse(text, strlen(text));
+	int protocol;
 	char names[96];
 
-	if (protocol < 0) {
-		rdma_protocols_print(names, sizeof(names), 0, RDMA_PROTOS_ALL, ", ");
-		pr_err("default_protocol must be one of %s\n", names);
-		return protocol;
-	}
-	preferred_protocol = protocol;
+	text = text ?: "";
+	protocol = rdma_protocol_parse(text, strlen(text));
+	preferred_protocol = protocol < 0 ? RDMA_PROTO_UNSPEC : protocol;
+	misspelt_protocol[0] = '\0';
+	if (protocol >= 0 || sysfs_streq(text, rdma_protocol_name(RDMA_PROTO_UNSPEC)))
+		return 0;
+
+	snprintf(misspelt_protocol, sizeof(misspelt_protocol), "\"%*pEhp\"",
+		 (int)strnlen(text, sizeof(misspelt_protocol)), text);
+	rdma_protocols_print(names, sizeof(names), 0, RDMA_PROTOS_ALL, ", ");
+	pr_err("ignoring default_protocol=%s: it must be one of %s\n", misspelt_protocol, names);
 	return 0;
 }
 
 static int preferred_protocol_get(char *buf, const struct kernel_param *param)
 {
+	if (misspelt_protocol[0])
+		return sysfs_emit(buf, "ignored %s\n", misspelt_protocol);
 	return sysfs_emit(buf, "%s\n", rdma_protocol_name(preferred_protocol));
 }
 
-module_param_call(default_protocol, preferred_protocol_set, preferred_protocol_get, NULL, 0444);
+static const struct kernel_param_ops preferred_protocol_ops = {
+	.flags	= KERNEL_PARAM_OPS_FL_NOARG,
+	.set	= preferred_protocol_set,
+	.get	= preferred_protocol_get,
+};
+
+module_param_cb(default_protocol, &preferred_protocol_ops, NULL, 0444);
 MODULE_PARM_DESC(default_protocol, "Default of every port that has this protocol, e.g. roce-v1");
 
 /* The protocols that a port's QPs can be told to use. Raw Ethernet is a QP type of its own. */
@@ -183,6 +198,7 @@ int rdma_choose_protocol(const struct ib_device *device, u32 port,
 	return protocol;
 }
 EXPORT_SYMBOL_GPL(rdma_choose_protocol);
+
 static bool crosses_gateway(enum rdma_protocol protocol)
 {
 	/* As in ib_core: only a resolver in user space can find an InfiniBand router. */

@@ -30,6 +30,7 @@ static const struct {
 	{ RDMA_CAP_IB_MULTICAST,	RDMA_CAP_MCAST_ATTACH },
 	{ RDMA_CAP_IB_MULTICAST,	RDMA_CAP_IB_SA },
 	{ RDMA_CAP_MASKED_ATOMICS,	RDMA_CAP_ATOMICS },
+	{ RDMA_CAP_LOCAL_INV,		RDMA_CAP_FAST_REG },
 	{ RDMA_CAP_SG_GAPS,		RDMA_CAP_FAST_REG },
 	{ RDMA_CAP_T10_PI,		RDMA_CAP_FAST_REG },
 	{ RDMA_CAP_UD_CSUM,		RDMA_CAP_UD },
@@ -40,6 +41,12 @@ static const struct {
 static bool lacks_address_handles(const struct ib_device *device)
 {
 	return !device->ops.size_ib_ah;
+}
+
+/* Only mlx5's own IPoIB netdev gets checksums then: it refuses a QP that could have them. */
+static bool lacks_segmentation(const struct ib_device *device)
+{
+	return !(device->attrs.kernel_cap_flags & IBK_UD_TSO);
 }
 
 static const struct quirk {
@@ -56,6 +63,10 @@ static const struct quirk {
 	{ COMPAT_DRIVER_IONIC,	CAPS_ROCE,	.set = RDMA_CAP_UC },
 	/* Its kernel send path refuses the atomics that it advertises. */
 	{ RDMA_DRIVER_MLX5,	CAPS_IB_TRANSPORT, .clear = RDMA_CAP_ATOMICS },
+	{ RDMA_DRIVER_MLX5,	CAPS_NATIVE_IB,	.only_if = lacks_segmentation,
+	  .clear = RDMA_CAP_UD_CSUM },
+	/* Its send path has no such opcode. */
+	{ RDMA_DRIVER_HNS,	CAPS_ROCE,	.clear = RDMA_CAP_LOCAL_INV },
 	/* These advertise masked atomics, but their send paths have no such opcode. */
 	{ RDMA_DRIVER_BNXT_RE,	CAPS_ROCE,	.clear = RDMA_CAP_MASKED_ATOMICS },
 	{ RDMA_DRIVER_VMW_PVRDMA, CAPS_ROCE,	.clear = RDMA_CAP_MASKED_ATOMICS },
@@ -138,7 +149,11 @@ static u64 derive_addressing(const struct ib_device *device, u32 port, u64 bits)
 		    RDMA_CAP_GRH_REQUIRED);
 }
 
-/* Ops and attributes are device-wide; what a port cannot use of them is unfounded. */
+/*
+ * Ops and attributes are device-wide; what a port cannot use of them is unfounded.
+ * max_mcast_grp is no guide: an mlx4 virtual function reports 0, and attaches
+ * through its physical function.
+ */
 static u64 derive_verbs(const struct ib_device *device, u64 bits)
 {
 	const struct ib_device_attr *attr = &device->attrs;
@@ -151,13 +166,12 @@ static u64 derive_verbs(const struct ib_device *device, u64 bits)
 	       when(native, RDMA_CAP_UC) |
 	       when(ib_transport && ops->create_ah, RDMA_CAP_UD) |
 	       when(ib_transport, RDMA_CAP_SEND_IMM | RDMA_CAP_WRITE_IMM) |
-	       when(ops->attach_mcast && attr->max_mcast_grp,
-		    RDMA_CAP_MCAST_ATTACH | RDMA_CAP_IB_MULTICAST) |
+	       when(ops->attach_mcast, RDMA_CAP_MCAST_ATTACH | RDMA_CAP_IB_MULTICAST) |
 	       when(attr->max_qp_init_rd_atom, RDMA_CAP_RDMA_READ) |
 	       when(attr->atomic_cap != IB_ATOMIC_NONE, RDMA_CAP_ATOMICS) |
 	       when(attr->masked_atomic_cap != IB_ATOMIC_NONE, RDMA_CAP_MASKED_ATOMICS) |
 	       when((attr->device_cap_flags & IB_DEVICE_MEM_MGT_EXTENSIONS) &&
-		    attr->max_fast_reg_page_list_len, RDMA_CAP_FAST_REG) |
+		    attr->max_fast_reg_page_list_len, RDMA_CAP_FAST_REG | RDMA_CAP_LOCAL_INV) |
 	       when(ops->create_srq && ops->post_srq_recv && attr->max_srq, RDMA_CAP_SRQ) |
 	       when(attr->kernel_cap_flags & IBK_SG_GAPS_REG, RDMA_CAP_SG_GAPS) |
 	       when(attr->kernel_cap_flags & IBK_INTEGRITY_HANDOVER, RDMA_CAP_T10_PI) |

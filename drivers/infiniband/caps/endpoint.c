@@ -110,8 +110,13 @@ static int describe_lid(struct rdma_endpoint *endpoint, const struct ib_gid_attr
 			struct rdma_caps caps)
 {
 	struct ib_port_attr attr;
-	int err = ib_query_port(own->device, own->port_num, &attr);
+	int err;
 
+	/* A GID's reference does not keep the driver. */
+	if (!ib_device_try_get(own->device))
+		return -ESTALE;
+	err = ib_query_port(own->device, own->port_num, &attr);
+	ib_device_put(own->device);
 	if (err)
 		return err;
 

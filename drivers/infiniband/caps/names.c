@@ -29,6 +29,10 @@ static const struct {
 } protocol_aliases[] = {
 	{ "ib/roce-v1",	RDMA_PROTO_ROCE_V1 },
 	{ "iboe",	RDMA_PROTO_ROCE_V1 },
+	{ "v1",		RDMA_PROTO_ROCE_V1 },
+	{ "1",		RDMA_PROTO_ROCE_V1 },
+	{ "v2",		RDMA_PROTO_ROCE_V2 },
+	{ "2",		RDMA_PROTO_ROCE_V2 },
 	{ "infiniband",	RDMA_PROTO_IB },
 	{ "omni-path",	RDMA_PROTO_OPA },
 };
@@ -67,6 +71,7 @@ static const char * const cap_names[] = {
 	[BIT_OF(T10_PI)]		= "t10-pi",
 	[BIT_OF(UD_CSUM)]		= "ud-csum",
 	[BIT_OF(LSO)]			= "lso",
+	[BIT_OF(LOCAL_INV)]		= "local-inv",
 };
 
 static_assert(BIT_ULL(ARRAY_SIZE(cap_names)) - 1 == RDMA_CAPS_ALL);
@@ -127,7 +132,8 @@ EXPORT_SYMBOL_GPL(rdma_protocol_name);
  * @len: its length, at most 64
  *
  * Letter case and surrounding white space do not matter. A hyphen may be a
- * space, an underscore or nothing. "IB/RoCE v1" and "IBoE" mean RoCE v1.
+ * space, an underscore or nothing. "IB/RoCE v1" and "IBoE" mean RoCE v1, and
+ * RoCE's versions may stand alone, as in "v2" or "2".
  *
  * Context: Any.
  * Return: An &enum rdma_protocol other than RDMA_PROTO_UNSPEC, or -EINVAL.

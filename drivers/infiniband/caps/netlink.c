@@ -39,7 +39,7 @@ static struct ib_device *get_device_from(const struct net *net, u32 index, const
 	struct caps_port *cport;
 
 	down_read(&rdma_caps_devices_rwsem);
-	cdev = rdma_caps_find_device(previous);
+	cdev = rdma_caps_find_listed(previous);
 	cport = cdev ? &cdev->ports[cdev->record.last_port] : NULL;
 	cport = list_prepare_entry(cport, &rdma_caps_ports, list);
 	list_for_each_entry_continue(cport, &rdma_caps_ports, list) {
@@ -196,8 +196,7 @@ static int dump_device(struct sk_buff *skb, struct netlink_callback *cb,
 
 		request->port = cursor->port;
 		err = header ? fill(skb, request) : -EMSGSIZE;
-		/* A device that left meanwhile has given us the empty record. */
-		if (err || !rdma_caps_find_device(device)) {
+		if (err) {
 			genlmsg_cancel(skb, header);
 			return err;
 		}

@@ -71,36 +71,47 @@ static int parse_limit(const struct nlattr *attr, u32 *minimums, struct netlink_
 	return -ENOENT;
 }
 
-static int parse_need(const struct nlattr *attr, struct rdma_needs *needs,
-		      struct netlink_ext_ack *extack)
+static int parse_list(const struct caps_request *request, int type, u64 *caps, u32 *minimums)
 {
-	switch (nla_type(attr)) {
-	case RDMA_CAPS_A_REQUIRED:
-		return parse_cap(attr, &needs->required, extack);
-	case RDMA_CAPS_A_ANY_OF:
-		return parse_cap(attr, &needs->any_of, extack);
-	case RDMA_CAPS_A_OPTIONAL:
-		return parse_cap(attr, &needs->optional, extack);
-	case RDMA_CAPS_A_LIMIT:
-		return parse_limit(attr, needs->min, extack);
-	default:
-		return 0;
+	const struct nlattr *attr;
+	int left, err, count = 0;
+
+	nlmsg_for_each_attr(attr, request->message, GENL_HDRLEN, left) {
+		if (nla_type(attr) != type)
+			continue;
+		if (++count > RDMA_CAPS_MAX_LIST) {
+			NL_SET_ERR_MSG_ATTR(request->extack, attr, "a list has at most "
+					    __stringify(RDMA_CAPS_MAX_LIST) " members");
+			return -E2BIG;
+		}
+		err = caps ? parse_cap(attr, caps, request->extack) :
+			     parse_limit(attr, minimums, request->extack);
+		if (err)
+			return err;
 	}
+	return 0;
 }
 
-static int is_named(const struct rdma_needs *needs, void *name)
+static int parse_needs(const struct caps_request *request, struct rdma_needs *needs)
 {
-	return !strcmp(needs->name, name);
+	int err;
+
+	err = parse_list(request, RDMA_CAPS_A_REQUIRED, &needs->required, NULL);
+	if (err)
+		return err;
+	err = parse_list(request, RDMA_CAPS_A_ANY_OF, &needs->any_of, NULL);
+	if (err)
+		return err;
+	err = parse_list(request, RDMA_CAPS_A_OPTIONAL, &needs->optional, NULL);
+	if (err)
+		return err;
+	return parse_list(request, RDMA_CAPS_A_LIMIT, NULL, needs->min);
 }
 
 static int parse_check(struct check *check)
 {
 	struct netlink_ext_ack *extack = check->request.extack;
 	struct nlattr **attrs = check->request.attrs;
-	u8 repeats[RDMA_CAPS_A_MAX + 1] = {};
-	unsigned long cursor = 0;
-	const struct nlattr *attr;
-	int left, err;
 
 	if (!attrs[RDMA_CAPS_A_ULP] ==
 	    !(attrs[RDMA_CAPS_A_REQUIRED] || attrs[RDMA_CAPS_A_ANY_OF] ||
@@ -109,45 +120,33 @@ static int parse_check(struct check *check)
 		return -EINVAL;
 	}
 
-	nlmsg_for_each_attr(attr, check->request.message, GENL_HDRLEN, left) {
-		if (++repeats[nla_type(attr)] > RDMA_CAPS_MAX_LIST) {
-			NL_SET_ERR_MSG_ATTR(extack, attr, "a list has at most "
-					    __stringify(RDMA_CAPS_MAX_LIST) " members");
-			return -E2BIG;
-		}
-		err = parse_need(attr, &check->needs, extack);
-		if (err)
-			return err;
-	}
-
 	if (!attrs[RDMA_CAPS_A_ULP])
-		return 0;
+		return parse_needs(&check->request, &check->needs);
+
 	check->ulp = nla_data(attrs[RDMA_CAPS_A_ULP]);
-	if (!rdma_needs_walk(&cursor, is_named, (void *)check->ulp)) {
+	if (!rdma_needs_walk_named(check->ulp, NULL, NULL)) {
 		NL_SET_ERR_MSG_ATTR(extack, attrs[RDMA_CAPS_A_ULP], "no such ULP is registered");
 		return -ENOENT;
 	}
 	return 0;
 }
 
-/* Keep the verdict on @needs if it is the nearest yet. Returns whether they are met. */
+/* Keep the verdict on @needs if none so far is nearer, so that the oldest wins a tie. */
 static int judge(const struct rdma_needs *needs, void *context)
 {
 	struct check *check = context;
 	struct rdma_verdict verdict;
 	unsigned int shortfall = 0;
 
-	if (check->ulp && strcmp(needs->name, check->ulp))
-		return 0;
 	if (rdma_needs_evaluate(check->request.device, check->request.port, needs, &verdict)) {
 		shortfall = 1 + hweight64(verdict.missing) + !!verdict.missing_any_of;
 		verdict.granted = 0;
 	}
-	if (shortfall < check->shortfall) {
+	if (shortfall <= check->shortfall) {
 		check->shortfall = shortfall;
 		check->verdict = verdict;
 	}
-	return !shortfall;
+	return 0;
 }
 
 /* ib_core's cached state lags on iWARP. There, INIT only means that there is no IPv4 address. */
@@ -196,12 +195,11 @@ static int fill_check(struct sk_buff *skb, const struct caps_request *request)
 {
 	struct rdma_caps caps = rdma_port_caps(request->device, request->port);
 	struct check *check = container_of(request, struct check, request);
-	unsigned long cursor = 0;
 	int err;
 
 	check->shortfall = UINT_MAX;
 	if (check->ulp)
-		rdma_needs_walk(&cursor, judge, check);
+		rdma_needs_walk_named(check->ulp, judge, check);
 	else
 		judge(&check->needs, check);
 	/* The ULP has been unloaded since the request was parsed. */

@@ -86,7 +86,7 @@ static bool believable(const struct ib_device *device, u32 port,
 {
 	u64 bits = stated_bits(attr);
 	u64 beyond_ib_core = bits & ~derived.bits & (RDMA_CAPS_MGMT | RDMA_CAP_KERNEL_VERBS);
-	u64 unfounded = rdma_caps_unfounded(bits);
+	u64 unfounded = rdma_caps_unfounded(bits) & ~derived.bits;
 	u32 with_lso = bits & RDMA_CAP_LSO ? attr->protocols : 0;
 
 	if ((attr->protocols & ~RDMA_PROTOS_ALL) || (attr->mgmt_proto & ~RDMA_CAPS_MGMT) ||
@@ -133,9 +133,14 @@ void rdma_caps_ask_provider(struct ib_device *device, u32 port, struct rdma_caps
 	}
 
 	caps->bits = stated_bits(&attr);
+	if (provider)
+		caps->bits &= ~rdma_caps_unfounded(caps->bits);
+	if (!cap_lso(*caps))
+		return;
+
 	if (protocols_with_lso_limit(&attr)) {
 		memcpy(max_lso, attr.max_lso, sizeof(attr.max_lso));
-	} else if (cap_lso(*caps)) {
+	} else {
 		for (protocol = 0; protocol < RDMA_PROTO_COUNT; protocol++)
 			if (attr.protocols & BIT(protocol))
 				max_lso[protocol] = RDMA_DEFAULT_MAX_LSO;

@@ -5,6 +5,13 @@
 
 #include "caps_priv.h"
 
+static unsigned int service_levels(enum rdma_protocol protocol)
+{
+	if (BIT(protocol) & RDMA_PROTOS_ROCE)
+		return 8;
+	return protocol == RDMA_PROTO_OPA ? 32 : 16;
+}
+
 /**
  * __rdma_qp_create() - rdma_qp_create() on behalf of a named module
  * @qp: filled in on success
@@ -33,6 +40,8 @@ int __rdma_qp_create(struct rdma_qp *qp, struct ib_pd *pd, struct rdma_qp_init_a
 		return protocol;
 	if (needed & ~rdma_port_caps(pd->device, port).bits)
 		return -EOPNOTSUPP;
+	if (attr->sl >= service_levels(protocol))
+		return -EINVAL;
 
 	created = ib_create_qp_kernel(pd, &attr->ib, caller);
 	if (IS_ERR(created))
@@ -44,6 +53,8 @@ int __rdma_qp_create(struct rdma_qp *qp, struct ib_pd *pd, struct rdma_qp_init_a
 		.ifindex = attr->ifindex,
 		.port = port,
 		.protocol = protocol,
+		.sl = attr->sl,
+		.traffic_class = attr->traffic_class,
 	};
 	return 0;
 }

@@ -16,6 +16,27 @@ EXPORT_SYMBOL_GPL(rdma_caps_records);
 DECLARE_RWSEM(rdma_caps_devices_rwsem);
 LIST_HEAD(rdma_caps_ports);
 
+static void rdma_caps_device_free(struct work_struct *work)
+{
+	struct caps_device *cdev = container_of(work, struct caps_device, release_work);
+
+	/* ib_core frees a route's GID from this queue, and needs the device's table for it. */
+	flush_workqueue(ib_wq);
+	put_device(&cdev->device->dev);
+	kvfree_rcu(cdev, rcu);
+}
+
+static void rdma_caps_device_release(struct kref *ref)
+{
+	queue_work(rdma_caps_wq, &container_of(ref, struct caps_device, ref)->release_work);
+}
+
+/* In any context. */
+void rdma_caps_device_put(struct caps_device *cdev)
+{
+	kref_put(&cdev->ref, rdma_caps_device_release);
+}
+
 struct caps_device *rdma_caps_device_alloc(struct ib_device *device)
 {
 	/* Only a switch has a port 0. Elsewhere an empty slot saves a subtraction. */
@@ -27,6 +48,9 @@ struct caps_device *rdma_caps_device_alloc(struct ib_device *device)
 	if (!cdev)
 		return NULL;
 
+	get_device(&device->dev);
+	kref_init(&cdev->ref);
+	INIT_WORK(&cdev->release_work, rdma_caps_device_free);
 	cdev->device = device;
 	cdev->ports = (void *)cdev + records_end;
 	cdev->record.device = device;
@@ -34,7 +58,22 @@ struct caps_device *rdma_caps_device_alloc(struct ib_device *device)
 	return cdev;
 }
 
-void rdma_caps_device_publish(struct caps_device *cdev)
+void rdma_caps_device_hash(struct caps_device *cdev)
+{
+	down_write(&rdma_caps_devices_rwsem);
+	hlist_add_head_rcu(&cdev->record.hash,
+			   &rdma_caps_records[cdev->device->index % RDMA_CAPS_BUCKETS]);
+	up_write(&rdma_caps_devices_rwsem);
+}
+
+void rdma_caps_device_unhash(struct caps_device *cdev)
+{
+	down_write(&rdma_caps_devices_rwsem);
+	hlist_del_rcu(&cdev->record.hash);
+	up_write(&rdma_caps_devices_rwsem);
+}
+
+void rdma_caps_device_list(struct caps_device *cdev)
 {
 	u32 index = cdev->device->index, port;
 	struct list_head *prev;
@@ -47,24 +86,35 @@ void rdma_caps_device_publish(struct caps_device *cdev)
 		list_add(&cdev->ports[port].list, prev);
 		prev = prev->next;
 	}
-	hlist_add_head_rcu(&cdev->record.hash, &rdma_caps_records[index % RDMA_CAPS_BUCKETS]);
+	cdev->listed = true;
+	cdev->mover = mutex_is_locked(&cdev->device->unregistration_lock) ? current : NULL;
 	up_write(&rdma_caps_devices_rwsem);
 }
 
-void rdma_caps_device_retire(struct caps_device *cdev)
+void rdma_caps_device_unlist(struct caps_device *cdev)
 {
 	u32 port;
 
 	down_write(&rdma_caps_devices_rwsem);
-	hlist_del_rcu(&cdev->record.hash);
 	rdma_for_each_port(cdev->device, port)
 		list_del(&cdev->ports[port].list);
+	cdev->listed = false;
+	WRITE_ONCE(cdev->removals, cdev->removals + 1);
 	up_write(&rdma_caps_devices_rwsem);
-
-	kvfree_rcu(cdev, rcu);
 }
 
-/* NULL once our remove() has run for @device. Valid only under rdma_caps_devices_rwsem. */
+/*
+ * Whether other clients may have had their remove() already. ib_core holds this
+ * lock through a removal, and through a move to another namespace, whose add()
+ * calls may use the device.
+ */
+bool rdma_caps_device_leaving(const struct caps_device *cdev)
+{
+	lockdep_assert_held(&rdma_caps_devices_rwsem);
+	return mutex_is_locked(&cdev->device->unregistration_lock) && cdev->mover != current;
+}
+
+/* Valid while @device stays registered, or under rdma_caps_devices_rwsem. */
 struct caps_device *rdma_caps_find_device(const struct ib_device *device)
 {
 	struct rdma_caps_record *record;
@@ -73,6 +123,15 @@ struct caps_device *rdma_caps_find_device(const struct ib_device *device)
 	record = __rdma_caps_record(device);
 	rcu_read_unlock_sched();
 	return record ? container_of(record, struct caps_device, record) : NULL;
+}
+
+/* NULL outside our add() and remove(). */
+struct caps_device *rdma_caps_find_listed(const struct ib_device *device)
+{
+	struct caps_device *cdev = rdma_caps_find_device(device);
+
+	lockdep_assert_held(&rdma_caps_devices_rwsem);
+	return cdev && cdev->listed ? cdev : NULL;
 }
 
 /* Valid until rcu_read_unlock_sched(). An unknown port gives NULL and the empty record. */

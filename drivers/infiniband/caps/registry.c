@@ -2,27 +2,60 @@
 /* The declarations that ULPs show to administrators. */
 
 #include <kunit/visibility.h>
+#include <linux/hashtable.h>
+#include <linux/slab.h>
+#include <linux/stringhash.h>
 #include <linux/xarray.h>
 
 #include "caps_priv.h"
 
+struct declaration {
+	const struct rdma_needs *needs;
+	struct hlist_node by_name;
+	u32 id;
+};
+
 /* The mutex keeps a declaration's module from leaving while it is being read. */
 static DEFINE_XARRAY_ALLOC(registry);
+static DEFINE_HASHTABLE(registry_names, 10);
 static DEFINE_MUTEX(registry_lock);
 
-static bool find_needs(const struct rdma_needs *needs, unsigned long *id)
+static u32 name_hash(const char *name)
 {
-	const struct rdma_needs *registered;
-	XA_STATE(xas, &registry, 0);
+	return full_name_hash(NULL, name, strnlen(name, RDMA_NEEDS_NAME_LEN));
+}
+
+static struct declaration *find_declaration(const struct rdma_needs *needs)
+{
+	struct declaration *declaration;
 
 	lockdep_assert_held(&registry_lock);
-	xas_lock(&xas);
-	xas_for_each(&xas, registered, ULONG_MAX)
-		if (registered == needs)
-			break;
-	xas_unlock(&xas);
-	*id = xas.xa_index;
-	return registered;
+	hash_for_each_possible(registry_names, declaration, by_name, name_hash(needs->name))
+		if (declaration->needs == needs)
+			return declaration;
+	return NULL;
+}
+
+static int add_declaration(const struct rdma_needs *needs)
+{
+	struct declaration *declaration;
+	int err;
+
+	if (find_declaration(needs))
+		return -EEXIST;
+
+	declaration = kmalloc(sizeof(*declaration), GFP_KERNEL);
+	if (!declaration)
+		return -ENOMEM;
+
+	declaration->needs = needs;
+	err = xa_alloc(&registry, &declaration->id, (void *)needs, xa_limit_31b, GFP_KERNEL);
+	if (err) {
+		kfree(declaration);
+		return err;
+	}
+	hash_add(registry_names, &declaration->by_name, name_hash(needs->name));
+	return 0;
 }
 
 /**
@@ -37,9 +70,7 @@ static bool find_needs(const struct rdma_needs *needs, unsigned long *id)
  */
 int rdma_needs_register(const struct rdma_needs *needs)
 {
-	unsigned long found;
 	int err;
-	u32 id;
 
 	err = rdma_needs_validate(needs);
 	if (err)
@@ -48,10 +79,7 @@ int rdma_needs_register(const struct rdma_needs *needs)
 		return -ENAMETOOLONG;
 
 	mutex_lock(&registry_lock);
-	if (find_needs(needs, &found))
-		err = -EEXIST;
-	else
-		err = xa_alloc(&registry, &id, (void *)needs, xa_limit_31b, GFP_KERNEL);
+	err = add_declaration(needs);
 	mutex_unlock(&registry_lock);
 	return err;
 }
@@ -65,11 +93,18 @@ EXPORT_SYMBOL_GPL(rdma_needs_register);
  */
 void rdma_needs_unregister(const struct rdma_needs *needs)
 {
-	unsigned long id;
+	struct declaration *declaration;
+
+	if (rdma_needs_validate(needs))
+		return;
 
 	mutex_lock(&registry_lock);
-	if (find_needs(needs, &id))
-		xa_erase(&registry, id);
+	declaration = find_declaration(needs);
+	if (declaration) {
+		xa_erase(&registry, declaration->id);
+		hash_del(&declaration->by_name);
+		kfree(declaration);
+	}
 	mutex_unlock(&registry_lock);
 }
 EXPORT_SYMBOL_GPL(rdma_needs_unregister);
@@ -111,8 +146,7 @@ void rdma_needs_unregister_client(const struct rdma_needs *needs, struct ib_clie
 EXPORT_SYMBOL_GPL(rdma_needs_unregister_client);
 
 /* Visit each from *@cursor on. If @visit returns nonzero, stop with *@cursor on that one. */
-int rdma_needs_walk(unsigned long *cursor,
-		    int (*visit)(const struct rdma_needs *needs, void *context), void *context)
+int rdma_needs_walk(unsigned long *cursor, caps_needs_fn visit, void *context)
 {
 	const struct rdma_needs *needs;
 	int ret = 0;
@@ -127,3 +161,22 @@ int rdma_needs_walk(unsigned long *cursor,
 	return ret;
 }
 EXPORT_SYMBOL_IF_KUNIT(rdma_needs_walk);
+
+/* Visit those registered as @name, the newest first, and return how many there are. */
+int rdma_needs_walk_named(const char *name, caps_needs_fn visit, void *context)
+{
+	struct declaration *declaration;
+	int count = 0;
+
+	mutex_lock(&registry_lock);
+	hash_for_each_possible(registry_names, declaration, by_name, name_hash(name)) {
+		if (strcmp(declaration->needs->name, name))
+			continue;
+		count++;
+		if (visit)
+			visit(declaration->needs, context);
+	}
+	mutex_unlock(&registry_lock);
+	return count;
+}
+EXPORT_SYMBOL_IF_KUNIT(rdma_needs_walk_named);

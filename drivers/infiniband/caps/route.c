@@ -8,9 +8,10 @@
  * @query: what is known
  * @route: gets the answer, or the refusal and its cause
  *
- * An answer holds its device and its GID until rdma_route_put(). That delays
- * the device's removal, so put it soon, or at the latest in the remove() of your
- * &struct ib_client. A refusal holds nothing. No packet is sent: an answer does
+ * An answer keeps its device and its GID from being freed until rdma_route_put(),
+ * but never delays the device's removal. So use verbs on the device only between
+ * the add() and the remove() of your &struct ib_client, or under
+ * ib_device_try_get(). A refusal holds nothing. No packet is sent: an answer does
  * not say that the peer is there.
  *
  * Context: Process context. May sleep.
@@ -46,7 +47,7 @@ void rdma_route_put(struct rdma_route_result *route)
 		return;
 
 	rdma_put_gid_attr(route->sgid_attr);
-	ib_device_put(route->device);
+	rdma_caps_device_put(route->owner);
 	route->sgid_attr = NULL;
 	route->device = NULL;
 }
@@ -60,13 +61,14 @@ EXPORT_SYMBOL_GPL(rdma_route_put);
  * again. The routing table and the port's default are not looked at.
  *
  * Context: Any.
- * Return: Whether the GID is gone, the device is going, or @route holds none.
+ * Return: Whether the GID is gone, the device has been removed or has changed
+ * its namespace, or @route holds none.
  */
 bool rdma_route_stale(const struct rdma_route_result *route)
 {
 	const struct ib_gid_attr *attr;
 
-	if (!rdma_port_caps(route->device, route->port).bits)
+	if (!route->device || READ_ONCE(route->owner->removals) != route->removals)
 		return true;
 	/* ib_core takes a RoCE row's netdev away as it deletes the row. */
 	if (route->sgid_attr->gid_type != IB_GID_TYPE_IB)

@@ -3,6 +3,9 @@
 
 #include "route_priv.h"
 
+#define BEHIND_GATEWAY \
+	"is not routable, and the destination is behind a gateway: it works only if the gateway is the peer"
+
 static const struct {
 	const char *name;
 	int err;
@@ -35,7 +38,7 @@ static const struct {
 	[RDMA_ROUTE_NEEDS]	  = { "needs", -EOPNOTSUPP, false, NULL },
 	[RDMA_ROUTE_UNSUPPORTED]  = { "unsupported", -EOPNOTSUPP, false, "is not supported" },
 	[RDMA_ROUTE_NOT_ROUTABLE] = { "not-routable", -ENETUNREACH, false,
-				      "is not routable, and the destination is behind a gateway" },
+				      BEHIND_GATEWAY },
 	[RDMA_ROUTE_NOT_ALLOWED]  = { "not-allowed", -EPERM, false,
 				      "is not allowed: an override takes CAP_NET_ADMIN" },
 	[RDMA_ROUTE_NO_GID]	  = { "no-gid", -EADDRNOTAVAIL, true,

@@ -38,6 +38,7 @@ struct caps_flow {
 struct caps_candidate {
 	const struct rdma_route_query *query;
 	const struct caps_flow *flow;
+	struct caps_device *owner;
 	struct ib_device *device;
 	u32 port;
 	struct rdma_caps caps;

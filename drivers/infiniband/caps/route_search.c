@@ -67,8 +67,9 @@ static void accept(struct search *s, struct caps_candidate *c)
 	struct net_device *ndev = s->flow->ndev ?: c->lower;
 
 	rdma_route_put(route);
-	/* Our remove() is still to come, so the registration's own reference is there. */
-	refcount_inc(&c->device->refcount);
+	kref_get(&c->owner->ref);
+	route->owner = c->owner;
+	route->removals = c->owner->removals;
 	route->device = c->device;
 	swap(route->sgid_attr, c->attr);
 	route->reason = c->reason;
@@ -114,10 +115,15 @@ static noinline bool visit_port(struct search *s, const struct caps_port *cport)
 	struct caps_candidate c = {
 		.query = s->query,
 		.flow = s->flow,
+		.owner = cport->owner,
 		.device = cport->owner->device,
 		.port = caps_port_number(cport),
 		.caps = cport->owner->record.ports[caps_port_number(cport)],
 	};
+
+	/* A caller that names the device may still be inside its own remove(). */
+	if (!s->named && rdma_caps_device_leaving(c.owner))
+		return false;
 
 	rdma_gid_survey(&c);
 	if (c.rank < s->rank) {
@@ -154,7 +160,7 @@ static void visit_ports(struct search *s)
 
 static const struct caps_device *find_named(const struct rdma_route_query *query)
 {
-	const struct caps_device *cdev = rdma_caps_find_device(query->device);
+	const struct caps_device *cdev = rdma_caps_find_listed(query->device);
 
 	return cdev && query->port <= cdev->record.last_port &&
 	       rdma_dev_access_netns(query->device, query->net) ? cdev : NULL;

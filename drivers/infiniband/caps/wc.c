@@ -22,6 +22,8 @@ static const struct wc_quirk {
 	{ RDMA_DRIVER_BNXT_RE,	ON_UD,		RDMA_WC_VLAN },
 	{ RDMA_DRIVER_ERDMA,	ON_UD | ON_GSI,	RDMA_WC_VLAN },
 	{ COMPAT_DRIVER_MANA,	ON_UD | ON_GSI,	RDMA_WC_VLAN },
+	/* It passes the hypervisor's flag on, but never writes the VLAN. */
+	{ RDMA_DRIVER_VMW_PVRDMA, ON_UD | ON_GSI, RDMA_WC_VLAN },
 	{ RDMA_DRIVER_QEDR,	ON_GSI,		RDMA_WC_SRC_QP | RDMA_WC_PATH },
 	{}
 };
@@ -120,28 +122,34 @@ int rdma_wc_reader_init(struct rdma_wc_reader *reader, struct ib_device *device,
 	refusal = refusal ?: &unwanted;
 	*refusal = (struct rdma_wc_refusal){};
 
-	if (!caps.bits) {
-		*refusal = (struct rdma_wc_refusal){ fields, "the port is unknown" };
-		return -ENODEV;
-	}
+	if (!caps.bits)
+		goto unknown_port;
 	find_refusals(device, caps, qp_type, fields, refusal);
 	if (refusal->fields)
 		return fields & ~ALL_FIELDS ? -EINVAL : -EOPNOTSUPP;
 	if (!fields)
 		return 0;
 
+	/* Elsewhere a header has one layout, so there is nothing to tell apart. */
+	if (rdma_protocols(caps) & BIT(RDMA_PROTO_ROCE_V2)) {
+		reader->own = rdma_wc_own_get(device, port);
+		if (!reader->own)
+			goto unknown_port;
+	}
+
 	protocols = datagram_protocols(caps) | BIT(RDMA_PROTO_UNSPEC);
 	for_each_set_bit(protocol, &protocols, ARRAY_SIZE(reader->fields))
 		reader->fields[protocol] = fields;
 	reader->link_mask = link_mask(caps, qp_type);
-
-	/* Elsewhere a header has one layout, so there is nothing to tell apart. */
-	if (reader->fields[RDMA_PROTO_ROCE_V2]) {
-		if (!find_quirk(device, qp_type)->wrong_type)
-			reader->type_flag = IB_WC_WITH_NETWORK_HDR_TYPE;
-		rdma_wc_own_watch(&reader->own, device, port);
-	}
+	if (!find_quirk(device, qp_type)->wrong_type)
+		reader->type_flag = IB_WC_WITH_NETWORK_HDR_TYPE;
+	if (!(find_quirk(device, qp_type)->unreported & RDMA_WC_VLAN))
+		reader->vlan_flag = IB_WC_WITH_VLAN;
 	return 0;
+
+unknown_port:
+	*refusal = (struct rdma_wc_refusal){ fields, "the port is unknown" };
+	return -ENODEV;
 }
 EXPORT_SYMBOL_GPL(rdma_wc_reader_init);
 
@@ -153,8 +161,8 @@ EXPORT_SYMBOL_GPL(rdma_wc_reader_init);
  */
 void rdma_wc_reader_destroy(struct rdma_wc_reader *reader)
 {
-	if (reader->fields[RDMA_PROTO_ROCE_V2])
-		rdma_wc_own_unwatch(&reader->own);
+	if (reader->own)
+		rdma_wc_own_put(reader->own);
 	memset(reader, 0, sizeof(*reader));
 }
 EXPORT_SYMBOL_GPL(rdma_wc_reader_destroy);
