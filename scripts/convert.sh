@@ -14,6 +14,8 @@ CMA_FILES=(cma.c cma_configfs.c cma_trace.c cma_priv.h cma_trace.h core_priv.h m
 FABRIC_TEST='\b(rdma_(protocol_(ib|roce\w*|iwarp|raw_packet|usnic)|cap_\w+|ib_or_roce|is_grh_required)'
 FABRIC_TEST+='|rdma_(port_get_link_layer|node_get_transport)|roce_gid_type_mask_support) *\('
 FABRIC_TEST+='|(->|\.)(node_type|driver_id|core_cap_flags)\b|\btransport *[!=]='
+LOOK_UP='\brdma_(port|device)_caps\b'
+glue=("$ulp"/{cma,ipoib}/*.[ch])
 
 # Any other version might lack a security fix that the kernel has.
 find_source()
@@ -40,28 +42,67 @@ find_source()
 	kernel_source "$series" "$version" "$package"
 }
 
-# apply PATCH FILE...: every rule must match.
+# count_sites LOG: "RULE COUNT" for each rule that matched.  spatch lists each part
+# of a rule once for each site, but several parts may read alike.
+count_sites()
+{
+	awk '/^[a-z_0-9]+ = *$/ { rule = $1 }
+	     /with rule_elem:/ { parts[rule SUBSEP $0]++ }
+	     END {
+		for (part in parts) {
+			split(part, key, SUBSEP)
+			if (!(key[1] in sites) || parts[part] < sites[key[1]])
+				sites[key[1]] = parts[part]
+		}
+		for (rule in sites)
+			print rule, sites[rule]
+	     }' "$1"
+}
+
+# apply PATCH FILE...: each rule must change as many sites as the line above it says.
+# "// Sites: 4 +NAME" means four, and one more in a kernel whose files have that name.
 apply()
 {
-	local matched rule
+	local rule count names name wrong=
+	local -A sites
 
 	spatch --timeout 120 --no-includes --in-place --no-show-diff --show-trying --show-transinfo \
-		--sp-file "$1" "${@:2}" &>spatch.log || die "spatch failed on ${1##*/}: $(tail spatch.log)"
-	matched=$(awk '/^[a-z_0-9]+ = *$/ { rule = $1 } /transformation info returned/ { print rule }' spatch.log)
-	while read -r rule; do
-		grep -qx "$rule" <<<"$matched" || die "rule '$rule' of ${1##*/} matches nothing in $source"
-	done < <(grep -oP '^@\K\w+' "$1")
+		--max-width 100 --sp-file "$1" "${@:2}" &>spatch.log ||
+		die "spatch failed on ${1##*/}: $(tail spatch.log)"
+	while read -r rule count; do
+		sites[$rule]=$count
+	done < <(count_sites spatch.log)
+
+	while read -r rule count names; do
+		[ -n "$count" ] || die "rule '$rule' of ${1##*/} has no '// Sites:' line"
+		for name in $names; do
+			! grep -qw "${name#+}" "${@:2}" || count=$((count + 1))
+		done
+		[ "${sites[$rule]-0}" = "$count" ] ||
+			wrong+=$'\n'"rule '$rule' matches ${sites[$rule]-0} sites, not $count"
+	done < <(awk -F '[@ ]' '/^@[a-z]/ { print $2, count } { count = sub(/^.. Sites: /, "") ? $0 : "" }' "$1")
+	[ -z "$wrong" ] || die "${1##*/} does not fit $source:$wrong"
 	rm spatch.log
+}
+
+# find_left REGEX FILE...: the lines of code that match, but for the allowed ones.
+find_left()
+{
+	local file
+
+	for file in "${@:2}"; do
+		perl -0pe 's|/\*.*?\*/|$& =~ tr/\n//cdr|gse' "$file" | grep -HnP --label "$file" "$1" || true
+	done | grep -vEf <(grep -v -e '^#' -e '^$' "$ulp/allowed-checks") || true
 }
 
 check_nothing_left()
 {
-	local file left
+	local left
 
-	left=$(for file in cma/cma*.[ch] ipoib/*.[ch]; do
-		perl -0pe 's|/\*.*?\*/|$& =~ tr/\n//cdr|gse' "$file" | grep -HnP --label "$file" "$FABRIC_TEST" || true
-	done | grep -vEf <(grep -v -e '^#' -e '^$' "$ulp/allowed-checks")) || true
+	left=$(find_left "$FABRIC_TEST" cma/cma*.[ch] ipoib/*.[ch])
 	[ -z "$left" ] || die "these still ask which fabric a port is:"$'\n'"$left"
+	left=$(find_left "$LOOK_UP" cma/cma*.[ch] ipoib/*.[ch] "${glue[@]}")
+	[ -z "$left" ] || die "these look a record up, where it is kept beside the port:"$'\n'"$left"
 }
 
 convert()
@@ -72,7 +113,7 @@ convert()
 	cp "$source"/drivers/infiniband/ulp/ipoib/{Makefile,*.[ch]} ipoib
 
 	# No header is patched, so every structure keeps its layout.
-	cat "$ulp"/cma/{checks,default,selection}.cocci >cma.cocci
+	cat "$ulp"/cma/{checks,default,selection,records}.cocci >cma.cocci
 	apply cma.cocci cma/cma{,_configfs}.c
 	apply "$ulp/ipoib/ipoib.cocci" ipoib/ipoib_{main,cm}.c
 	rm cma.cocci
@@ -85,7 +126,8 @@ kdir=$(realpath "$1")
 package=${2:+$(realpath "$2")}
 source=$(find_source)
 
-key=$(cat "$0" "$ulp/allowed-checks" "$ulp"/*/*.cocci "$source"/drivers/infiniband/ulp/ipoib/{Makefile,*.[ch]} \
+key=$(cat "$0" "$ulp/allowed-checks" "$ulp"/*/*.cocci "${glue[@]}" \
+	"$source"/drivers/infiniband/ulp/ipoib/{Makefile,*.[ch]} \
 	"${CMA_FILES[@]/#/$source/drivers/infiniband/core/}" | sha256sum | cut -c-16)
 once "$cache/converted-$key" convert
 echo "$cache/converted-$key"

@@ -35,7 +35,16 @@ convert_edited()
 # shellcheck disable=SC2016 # sed's
 refused 'still ask.*ipoib/ipoib_ib.c:[0-9]+:.*node_type' \
 	convert_edited ulp/ipoib/ipoib_ib.c '$a int added(struct ib_device *d) { return d->node_type; }'
-refused "rule 'af_ib' of .* matches nothing" convert_edited core/cma.c s/rdma_cap_af_ib/renamed/
+# shellcheck disable=SC2016 # sed's
+refused 'look a record up.*cma/cma.c:[0-9]+:.*rdma_device_caps' \
+	convert_edited core/cma.c '$a bool added(struct ib_device *d) { return cap_rc(rdma_device_caps(d)); }'
+refused "rule 'af_ib' matches 0 sites, not 1" convert_edited core/cma.c s/rdma_cap_af_ib/renamed/
+# Nothing else would notice that this port is never held to the id's needs.
+refused "rule 'bind_by_address' matches 3 sites, not 4" \
+	convert_edited core/cma.c 's/= cma_validate_port(req->device/= renamed(req->device/'
+# shellcheck disable=SC2016 # sed's
+refused "rule 'opa_path_records' matches 2 sites, not 1" convert_edited ulp/ipoib/ipoib_main.c \
+	'$a bool added(struct ipoib_dev_priv *p) { return rdma_cap_opa_ah(p->ca, p->port); }'
 
 rm -r "$work/tree/drivers"
 refused "not one of Debian's kernels" "$top/scripts/convert.sh" "$work/tree"

@@ -90,8 +90,7 @@ versions()
 	ip address add 2001:db8::1/64 dev bond0
 	sim_add two ib roce,gids=5,netdev=slave0,cable=two/2
 	route "a later port that has v2" to=198.51.100.1 "two/2 3 v2 192.0.2.1 bond0 roce-v2 default"
-	expect "which the RDMA CM binds too, given the source" "cm to=198.51.100.1 from=192.0.2.1" "two/2 3 v2 *"
-	expect "but not for a peer on the link" "cm to=192.0.2.2 from=192.0.2.1" "old/1 1 v1 *"
+	expect "the RDMA CM keeps to the first, as on stock" "cm to=198.51.100.1 from=192.0.2.1" "old/1 1 v1 *"
 	route "a table without room for the v2 row" "to=2001:db8::2 device=two" \
 		"refused no-gid -EADDRNOTAVAIL retry: bond0: two/2: "
 	route "global before the default version" "device=two from=::" \

@@ -1,67 +1,112 @@
 // SPDX-License-Identifier: GPL-2.0
-// Make each of the RDMA CM's tests ask for the capability that it means.
-// Every rule must match.
+// Make each of the RDMA CM's tests ask for the capability that it means. Most
+// become a look-up here, and records.cocci turns each look-up into a load.
+
+// Sites: 2
+@include_glue@
+@@
+ #include "cma_priv.h"
++#include "cma_caps.h"
 
 // Stock code asks port 1 where an id may have no port.
+// Sites: 4
 @ib_cm_on_device@
 expression device;
 @@
 -	rdma_cap_ib_cm(device, 1)
 +	cap_ib_cm(rdma_device_caps(device))
 
+// Sites: 2
 @iw_cm_on_device@
 expression device;
 @@
-(
 -	rdma_cap_iw_cm(device, 1)
 +	cap_iw_cm(rdma_device_caps(device))
-|
--	device->node_type == RDMA_NODE_RNIC
-+	cap_iw_cm(rdma_device_caps(device))
-)
 
-@notify@
-expression device;
+// Sites: 1
+@iw_cm_by_node_type@
+expression id;
 @@
-	switch (
--		device->node_type
-+		(int)cap_ib_cm(rdma_device_caps(device))
-	) {
-	case
--		RDMA_NODE_IB_CA
-+		true
-	: ...
-	}
+-	id->device->node_type == RDMA_NODE_RNIC
++	cap_iw_cm(rdma_port_caps(id->device, id->port_num))
 
+// spatch removes a switch cleanly only as a whole.
+// Sites: 1
+@notify@
+expression device, notify;
+identifier result;
+statement by_node_type;
+@@
+ rdma_notify(...) {
+ ...
+-	int result;
+ ...
+(
+-	by_node_type
+&
+	switch (device->node_type) {
+	case RDMA_NODE_IB_CA:
+		result = notify;
+		break;
+	default:
+		result = 0;
+		break;
+	}
+)
+-	return result;
++	if (!cap_ib_cm(rdma_device_caps(device)))
++		return 0;
++	return notify;
+ }
+
+// Sites: 1
 @hard_need@
 expression device, port;
 @@
 -	rdma_cap_ib_cm(device, port) || rdma_cap_iw_cm(device, port)
-+	!rdma_needs_check(device, port, &cma_needs, NULL)
++	cma_serves_port(device, port)
+
+// This comes before the request has found its listener, and with it the records.
+// Sites: 1
+@request_by_roce@
+expression device, port;
+identifier event;
+@@
+ cma_get_net_dev(const struct ib_cm_event *event, ...) {
+ <+...
+-	rdma_protocol_roce(device, port)
++	cma_request_came_by_roce(event)
+ ...+>
+ }
 
 // These two choose whose reject codes apply.
-@reject_codes@
+// Sites: 2
+@ib_reject_codes@
+expression device, port;
+@@
+-	rdma_ib_or_roce(device, port)
++	cap_ib_cm(rdma_port_caps(device, port))
+
+// Sites: 2
+@iw_reject_codes@
 identifier caller =~ "reject";
 expression device, port;
 @@
  caller(...) {
  <+...
-(
--	rdma_ib_or_roce(device, port)
-+	cap_ib_cm(rdma_port_caps(device, port))
-|
 -	rdma_protocol_iwarp(device, port)
 +	cap_iw_cm(rdma_port_caps(device, port))
-)
  ...+>
  }
 
+// Sites: 5
 @ib_cm@
 expression device, port;
 @@
 -	rdma_cap_ib_cm(device, port)
 +	cap_ib_cm(rdma_port_caps(device, port))
 
+// Sites: 5
 @iw_cm@
 expression device, port;
 @@
@@ -69,6 +114,7 @@ expression device, port;
 +	cap_iw_cm(rdma_port_caps(device, port))
 
 // A join needs the SA alone: a send-only member attaches no QP.
+// Sites: 4 +rdma_resolve_ib_service
 @subnet_administrator@
 expression device, port;
 identifier test = { rdma_cap_ib_sa, rdma_cap_ib_mcast };
@@ -76,18 +122,21 @@ identifier test = { rdma_cap_ib_sa, rdma_cap_ib_mcast };
 -	test(device, port)
 +	cap_ib_sa(rdma_port_caps(device, port))
 
+// Sites: 3
 @lid_address@
 expression device, port;
 @@
 -	rdma_protocol_ib(device, port)
 +	cap_lid_address(rdma_port_caps(device, port))
 
+// Sites: 1
 @opa_address@
 expression device, port;
 @@
 -	rdma_cap_opa_ah(device, port)
 +	cap_opa_address(rdma_port_caps(device, port))
 
+// Sites: 10 +RDMA_DRIVER_RXE
 @roce_address@
 expression device, port;
 identifier test = { rdma_protocol_roce, rdma_cap_eth_ah };
@@ -95,49 +144,51 @@ identifier test = { rdma_protocol_roce, rdma_cap_eth_ah };
 -	test(device, port)
 +	cap_roce_address(rdma_port_caps(device, port))
 
+// Sites: 1
 @roce_v1_address@
 expression device, port;
 @@
 -	rdma_protocol_roce_eth_encap(device, port)
 +	cap_roce_v1_address(rdma_port_caps(device, port))
 
+// Sites: 1
 @roce_v2_address@
 expression device, port;
 @@
 -	rdma_protocol_roce_udp_encap(device, port)
 +	cap_roce_v2_address(rdma_port_caps(device, port))
 
+// Sites: 1 +rdma_get_gid_attr
 @tcp_address@
 expression device, port;
 @@
 -	rdma_protocol_iwarp(device, port)
 +	cap_tcp_address(rdma_port_caps(device, port))
 
+// Sites: 1
 @af_ib@
 expression device, port;
 @@
 -	rdma_cap_af_ib(device, port)
 +	cap_af_ib(rdma_port_caps(device, port))
 
+// Sites: 3
 @gid_types@
 expression device, port;
 @@
 -	roce_gid_type_mask_support(device, port)
-+	cma_caps_gid_types(device, port)
++	cma_gid_types(rdma_port_caps(device, port))
 
+// Sites: 1
 @register_needs@
 expression client;
 @@
 -	ib_register_client(client)
 +	rdma_needs_register_client(&cma_needs, client)
 
+// Sites: 2
 @unregister_needs@
 expression client;
 @@
 -	ib_unregister_client(client)
 +	rdma_needs_unregister_client(&cma_needs, client)
-
-@include_glue@
-@@
- #include "cma_priv.h"
-+#include "cma_caps.h"

@@ -3,38 +3,86 @@
 #ifndef CMA_CAPS_H
 #define CMA_CAPS_H
 
+#include <rdma/ib_cm.h>
 #include <rdma/rdma_cm_caps.h>
+#include <rdma/rdma_route.h>
 
-struct rdma_id_private;
+#include "cma_priv.h"
 
-/* cma_default.c */
+/*
+ * Stock ib_core reads struct rdma_id_private, so that stays as it is, at the
+ * address that kfree() gets. @protocol and @needs change under @priv.lock while
+ * the id is idle, and are immutable after that.
+ */
+struct cma_id {
+	struct rdma_id_private priv;
+	struct rdma_caps caps;		/* of its port; empty until it has one */
+	enum rdma_protocol protocol;	/* from rdma_set_protocol() */
+	struct rdma_needs needs;	/* from rdma_set_needs(); none if it has no name */
+	const struct sockaddr *pending_dst;	/* only while a source is being bound */
+};
+
+static_assert(!offsetof(struct cma_id, priv));
+
+static inline struct cma_id *to_cma_id(const struct rdma_id_private *id_priv)
+{
+	return container_of(id_priv, struct cma_id, priv);
+}
+
+static inline struct rdma_caps cma_id_caps(const struct rdma_cm_id *id)
+{
+	return container_of(id, struct cma_id, priv.id)->caps;
+}
+
+static inline struct cma_device *cma_device_of(const struct rdma_cm_id *id)
+{
+	return container_of(id, struct rdma_id_private, id)->cma_dev;
+}
+
+/* On RoCE, ib_cm always gives the GID that a request was sent to. */
+static inline bool cma_request_came_by_roce(const struct ib_cm_event *event)
+{
+	const struct ib_gid_attr *attr = event->param.sidr_req_rcvd.sgid_attr;
+
+	if (event->event == IB_CM_REQ_RECEIVED)
+		attr = event->param.req_rcvd.ppath_sgid_attr;
+	return attr && attr->gid_type != IB_GID_TYPE_IB;
+}
+
+static inline unsigned long cma_gid_types(struct rdma_caps caps)
+{
+	if (!cap_roce_address(caps))
+		return BIT(IB_GID_TYPE_IB);
+	return cap_roce_v1_address(caps) << IB_GID_TYPE_ROCE |
+	       cap_roce_v2_address(caps) << IB_GID_TYPE_ROCE_UDP_ENCAP;
+}
+
+/* cma_records.c */
 extern const struct rdma_needs cma_needs;
 
-unsigned long cma_caps_gid_types(const struct ib_device *device, u32 port);
-enum ib_gid_type cma_caps_default_gid_type(const struct ib_device *device, u32 port);
-int cma_caps_set_default_gid_type(const struct ib_device *device, u32 port,
-				  enum ib_gid_type gid_type);
-int cma_caps_parse_gid_type(const char *text);
+bool cma_serves_port(const struct ib_device *device, u32 port);
+struct rdma_caps *cma_copy_records(const struct ib_device *device, struct rdma_caps *cm_caps);
+
+/* cma_default.c */
+enum ib_gid_type cma_port_gid_type(const struct ib_device *device, u32 port, struct rdma_caps caps);
+int cma_set_port_gid_type(const struct ib_device *device, u32 port, enum ib_gid_type gid_type);
+int cma_parse_gid_type(const char *text);
 
 /* cma_selection.c */
-struct rdma_id_private *cma_caps_alloc_id(const struct rdma_id_private *parent);
-bool cma_caps_names_protocol(const struct rdma_id_private *id_priv);
-int cma_caps_check_port(const struct rdma_id_private *id_priv, const struct ib_device *device,
-			u32 port);
-bool cma_caps_device_fits(const struct rdma_id_private *id_priv, const struct ib_device *device);
-enum ib_gid_type cma_caps_gid_type(const struct rdma_id_private *id_priv,
-				   const struct ib_device *device, u32 port);
-enum ib_gid_type cma_caps_bound_gid_type(const struct rdma_id_private *id_priv);
-const struct ib_gid_attr *cma_caps_admit(const struct rdma_id_private *id_priv,
-					 const struct ib_gid_attr *sgid_attr);
-void cma_caps_expect(struct rdma_id_private *id_priv, const struct sockaddr *dst);
-const struct ib_gid_attr *cma_caps_yield(const struct rdma_id_private *id_priv,
-					 const struct ib_gid_attr *sgid_attr);
-int cma_caps_bind_error(int so_far, const struct ib_gid_attr *sgid_attr);
-int cma_caps_port_state(const struct rdma_id_private *id_priv, struct ib_device *device, u32 port,
-			enum ib_port_state *state);
-int cma_caps_port_gid(const struct rdma_id_private *id_priv, struct ib_device *device, u32 port,
-		      union ib_gid *gid);
-int cma_caps_follow_route(struct rdma_id_private *id_priv);
+struct rdma_id_private *cma_alloc_id(const struct rdma_id_private *parent);
+int cma_check_port_fit(const struct rdma_id_private *id_priv, const struct ib_device *device,
+		       u32 port);
+bool cma_device_fits(const struct rdma_id_private *id_priv, const struct ib_device *device);
+enum ib_gid_type cma_gid_type_on_port(const struct rdma_id_private *id_priv,
+				      const struct ib_device *device, u32 port,
+				      struct rdma_caps caps);
+enum ib_gid_type cma_new_gid_type(const struct rdma_id_private *id_priv);
+enum ib_gid_type cma_bound_gid_type(const struct rdma_id_private *id_priv);
+const struct ib_gid_attr *cma_skip_unfit_port(const struct rdma_id_private *id_priv,
+					      const struct ib_gid_attr *sgid_attr);
+const struct ib_gid_attr *cma_skip_down_port(const struct rdma_id_private *id_priv,
+					     const struct ib_gid_attr *sgid_attr);
+int cma_bind_error(int so_far, const struct ib_gid_attr *sgid_attr);
+int cma_choose_gateway_gid(struct rdma_id_private *id_priv);
 
 #endif /* CMA_CAPS_H */

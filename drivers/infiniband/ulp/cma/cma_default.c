@@ -1,47 +1,36 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What the RDMA CM needs of a port, and rdma_caps' protocols as its GID types. */
-
-#include <linux/cred.h>
-#include <rdma/rdma_route.h>
+/* A port's default protocol, as the RDMA CM's default GID type. */
 
 #include "cma_caps.h"
 
-/* No verbs: the CM also serves QPs that only user space can create. */
-const struct rdma_needs cma_needs = {
-	.name		= "rdma_cm",
-	.any_of		= RDMA_CAP_IB_CM | RDMA_CAP_IW_CM,
-	.optional	= RDMA_CAP_IB_SA | RDMA_CAP_AF_IB,
-};
-
-unsigned long cma_caps_gid_types(const struct ib_device *device, u32 port)
+/* @caps is the port's record. Only a port with both RoCE versions has a choice. */
+enum ib_gid_type cma_port_gid_type(const struct ib_device *device, u32 port, struct rdma_caps caps)
 {
-	struct rdma_caps caps = rdma_port_caps(device, port);
+	unsigned long gid_types = cma_gid_types(caps);
 
-	return (cap_roce_v1_address(caps) ? BIT(IB_GID_TYPE_ROCE) : 0) |
-	       (cap_roce_v2_address(caps) ? BIT(IB_GID_TYPE_ROCE_UDP_ENCAP) : 0) |
-	       (cap_roce_address(caps) ? 0 : BIT(IB_GID_TYPE_IB));
-}
-
-enum ib_gid_type cma_caps_default_gid_type(const struct ib_device *device, u32 port)
-{
+	if (is_power_of_2(gid_types))
+		return __ffs(gid_types);
 	return rdma_protocol_gid_type(rdma_default_protocol(device, port));
 }
 
-/* The caller has found @gid_type among cma_caps_gid_types(). */
-int cma_caps_set_default_gid_type(const struct ib_device *device, u32 port,
-				  enum ib_gid_type gid_type)
+/*
+ * The caller has found @gid_type among cma_gid_types(). As in the stock module,
+ * the permissions of the file in configfs say who may do this.
+ */
+int cma_set_port_gid_type(const struct ib_device *device, u32 port, enum ib_gid_type gid_type)
 {
-	enum rdma_protocol protocol = rdma_default_protocol(device, port);
-
-	if (gid_type == IB_GID_TYPE_ROCE)
-		protocol = RDMA_PROTO_ROCE_V1;
-	else if (gid_type == IB_GID_TYPE_ROCE_UDP_ENCAP)
-		protocol = RDMA_PROTO_ROCE_V2;
-	return rdma_set_default_protocol(device, port, protocol, current_cred());
+	switch (gid_type) {
+	case IB_GID_TYPE_ROCE:
+		return rdma_set_default_protocol(device, port, RDMA_PROTO_ROCE_V1, NULL);
+	case IB_GID_TYPE_ROCE_UDP_ENCAP:
+		return rdma_set_default_protocol(device, port, RDMA_PROTO_ROCE_V2, NULL);
+	default:
+		return 0;
+	}
 }
 
 /* For default_roce_mode, where "IB/RoCE v1" is one word: the caller tells them apart. */
-int cma_caps_parse_gid_type(const char *text)
+int cma_parse_gid_type(const char *text)
 {
 	switch (rdma_protocol_parse(text, strlen(text))) {
 	case RDMA_PROTO_ROCE_V1:

@@ -1,48 +1,31 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Which ports an RDMA CM id may bind to, and with which protocol. */
+/*
+ * Which ports an RDMA CM id may bind to, and with which protocol.
+ *
+ * An id that has named no protocol and no needs is refused nothing here.
+ */
 
 #include <linux/slab.h>
 #include <rdma/ib_cache.h>
-#include <rdma/rdma_route.h>
 
 #include "cma_caps.h"
-#include "cma_priv.h"
 
 #define CM_PROTOCOLS	(BIT(RDMA_PROTO_IB) | BIT(RDMA_PROTO_OPA) | RDMA_PROTOS_ROCE | \
 			 BIT(RDMA_PROTO_IWARP))
 
-/*
- * Stock ib_core reads struct rdma_id_private, so it stays as it is, at the
- * address that kfree() gets. @protocol and @needs change under @priv.lock while
- * the id is idle, and are immutable after that.
- */
-struct cma_caps_id {
-	struct rdma_id_private priv;
-	enum rdma_protocol protocol;
-	struct rdma_needs needs;	/* none if it has no name */
-	const struct sockaddr *expected_dst;	/* only while a source is being bound */
-};
-
-static_assert(!offsetof(struct cma_caps_id, priv));
-
-static struct cma_caps_id *wishes(const struct rdma_id_private *id_priv)
-{
-	return container_of(id_priv, struct cma_caps_id, priv);
-}
-
 /* A listener's ids, one for each device and each connection, have its needs. */
-struct rdma_id_private *cma_caps_alloc_id(const struct rdma_id_private *parent)
+struct rdma_id_private *cma_alloc_id(const struct rdma_id_private *parent)
 {
-	struct cma_caps_id *id = kzalloc(sizeof(*id), GFP_KERNEL);
+	struct cma_id *id = kzalloc(sizeof(*id), GFP_KERNEL);
 
 	if (!id)
 		return NULL;
 	if (parent)
-		id->needs = wishes(parent)->needs;
+		id->needs = to_cma_id(parent)->needs;
 	return &id->priv;
 }
 
-static int set_while_idle(struct rdma_cm_id *id, void *wish, const void *value, size_t size)
+static int cma_set_while_idle(struct rdma_cm_id *id, void *option, const void *value, size_t size)
 {
 	struct rdma_id_private *id_priv = container_of(id, struct rdma_id_private, id);
 	unsigned long flags;
@@ -50,7 +33,7 @@ static int set_while_idle(struct rdma_cm_id *id, void *wish, const void *value, 
 
 	spin_lock_irqsave(&id_priv->lock, flags);
 	if (id_priv->state == RDMA_CM_IDLE) {
-		memcpy(wish, value, size);
+		memcpy(option, value, size);
 		err = 0;
 	}
 	spin_unlock_irqrestore(&id_priv->lock, flags);
@@ -61,7 +44,7 @@ static int set_while_idle(struct rdma_cm_id *id, void *wish, const void *value, 
  * rdma_set_protocol() - make one connection use another protocol than the default
  * @id: an id that is not yet bound and will not listen
  * @protocol: the protocol, or RDMA_PROTO_UNSPEC for the port's default again
- * @cred: whose wish this is, or NULL for the kernel's own
+ * @cred: the user who asks for it, or NULL if the kernel does
  *
  * Binding then passes over ports that lack @protocol, and fails with
  * -EOPNOTSUPP if only such ports have the address. Resolving an address behind
@@ -75,7 +58,7 @@ static int set_while_idle(struct rdma_cm_id *id, void *wish, const void *value, 
  */
 int rdma_set_protocol(struct rdma_cm_id *id, enum rdma_protocol protocol, const struct cred *cred)
 {
-	struct cma_caps_id *caps_id = container_of(id, struct cma_caps_id, priv.id);
+	struct cma_id *cma_id = container_of(id, struct cma_id, priv.id);
 
 	if (protocol >= RDMA_PROTO_COUNT)
 		return -EINVAL;
@@ -83,7 +66,7 @@ int rdma_set_protocol(struct rdma_cm_id *id, enum rdma_protocol protocol, const 
 		return -EOPNOTSUPP;
 	if (protocol && !rdma_may_choose_protocol(cred))
 		return -EPERM;
-	return set_while_idle(id, &caps_id->protocol, &protocol, sizeof(protocol));
+	return cma_set_while_idle(id, &cma_id->protocol, &protocol, sizeof(protocol));
 }
 EXPORT_SYMBOL_GPL(rdma_set_protocol);
 
@@ -101,82 +84,92 @@ EXPORT_SYMBOL_GPL(rdma_set_protocol);
  */
 int rdma_set_needs(struct rdma_cm_id *id, const struct rdma_needs *needs)
 {
-	struct cma_caps_id *caps_id = container_of(id, struct cma_caps_id, priv.id);
+	struct cma_id *cma_id = container_of(id, struct cma_id, priv.id);
+	int err = rdma_needs_validate(needs);
 
-	return rdma_needs_validate(needs) ?:
-	       set_while_idle(id, &caps_id->needs, needs, sizeof(*needs));
+	if (err)
+		return err;
+	return cma_set_while_idle(id, &cma_id->needs, needs, sizeof(*needs));
 }
 EXPORT_SYMBOL_GPL(rdma_set_needs);
 
-bool cma_caps_names_protocol(const struct rdma_id_private *id_priv)
+/* ib_core reports the gateway of a group's route too, but no packet to a group goes there. */
+static bool cma_peer_is_behind_gateway(const struct rdma_id_private *id_priv)
 {
-	return wishes(id_priv)->protocol;
+	const struct rdma_addr *addr = &id_priv->id.route.addr;
+	union ib_gid dgid;
+
+	if (addr->dev_addr.network != RDMA_NETWORK_IPV4 &&
+	    addr->dev_addr.network != RDMA_NETWORK_IPV6)
+		return false;
+
+	rdma_ip2gid((struct sockaddr *)&addr->dst_addr, &dgid);
+	return !rdma_is_multicast_addr((struct in6_addr *)&dgid);
 }
 
-/* The protocol that the id would use on a port, as far as its route is known. */
-static int protocol_on(const struct rdma_id_private *id_priv, const struct ib_device *device,
+int cma_check_port_fit(const struct rdma_id_private *id_priv, const struct ib_device *device,
 		       u32 port)
 {
-	enum rdma_network_type network = id_priv->id.route.addr.dev_addr.network;
-	bool gateway = network == RDMA_NETWORK_IPV4 || network == RDMA_NETWORK_IPV6;
+	const struct cma_id *id = to_cma_id(id_priv);
+	int protocol;
 
-	if (!gateway && !wishes(id_priv)->protocol)
-		return (int)rdma_default_protocol(device, port) ?: -EOPNOTSUPP;
-	return rdma_route_protocol(device, port, wishes(id_priv)->protocol, gateway, NULL, NULL);
+	if (id->protocol) {
+		protocol = rdma_route_protocol(device, port, id->protocol,
+					       cma_peer_is_behind_gateway(id_priv), NULL, NULL);
+		if (protocol < 0)
+			return protocol;
+	}
+	return id->needs.name ? rdma_needs_check(device, port, &id->needs, NULL) : 0;
 }
 
-int cma_caps_check_port(const struct rdma_id_private *id_priv, const struct ib_device *device,
-			u32 port)
-{
-	const struct rdma_needs *needs = &wishes(id_priv)->needs;
-	int protocol = protocol_on(id_priv, device, port);
-
-	if (protocol < 0)
-		return protocol;
-	return needs->name ? rdma_needs_check(device, port, needs, NULL) : 0;
-}
-
-bool cma_caps_device_fits(const struct rdma_id_private *id_priv, const struct ib_device *device)
+bool cma_device_fits(const struct rdma_id_private *id_priv, const struct ib_device *device)
 {
 	u32 port;
 
 	rdma_for_each_port(device, port)
-		if (!cma_caps_check_port(id_priv, device, port))
+		if (!cma_check_port_fit(id_priv, device, port))
 			return true;
 	return false;
 }
 
-/* Where the port will not do, any of its GIDs shows whether it has the address. */
-enum ib_gid_type cma_caps_gid_type(const struct rdma_id_private *id_priv,
-				   const struct ib_device *device, u32 port)
+/* On a port that lacks the named protocol, the default's GID shows whether it has the address. */
+enum ib_gid_type cma_gid_type_on_port(const struct rdma_id_private *id_priv,
+				      const struct ib_device *device, u32 port,
+				      struct rdma_caps caps)
 {
-	int protocol = protocol_on(id_priv, device, port);
+	enum rdma_protocol named = to_cma_id(id_priv)->protocol;
 
-	return protocol < 0 ? cma_caps_default_gid_type(device, port) :
-			      rdma_protocol_gid_type(protocol);
+	if (named && (rdma_protocols(caps) & BIT(named)))
+		return rdma_protocol_gid_type(named);
+	return cma_port_gid_type(device, port, caps);
+}
+
+/* For what the id starts now on its port. Stock code, too, joins a group by today's default. */
+enum ib_gid_type cma_new_gid_type(const struct rdma_id_private *id_priv)
+{
+	const struct rdma_cm_id *id = &id_priv->id;
+
+	return cma_gid_type_on_port(id_priv, id->device, id->port_num, cma_id_caps(id));
 }
 
 /* From the GID if there is one, since the default may have changed since its look-up. */
-enum ib_gid_type cma_caps_bound_gid_type(const struct rdma_id_private *id_priv)
+enum ib_gid_type cma_bound_gid_type(const struct rdma_id_private *id_priv)
 {
-	const struct rdma_cm_id *id = &id_priv->id;
-	const struct ib_gid_attr *sgid_attr = id->route.addr.dev_addr.sgid_attr;
+	const struct ib_gid_attr *sgid_attr = id_priv->id.route.addr.dev_addr.sgid_attr;
 
-	if (sgid_attr)
-		return sgid_attr->gid_type;
-	return cma_caps_gid_type(id_priv, id->device, id->port_num);
+	return sgid_attr ? sgid_attr->gid_type : cma_new_gid_type(id_priv);
 }
 
-/* Pass on a GID that has the id's address, or drop it if its port will not do. */
-const struct ib_gid_attr *cma_caps_admit(const struct rdma_id_private *id_priv,
-					 const struct ib_gid_attr *sgid_attr)
+/* Pass on a GID that has the id's address, or put it if its port will not do. */
+const struct ib_gid_attr *cma_skip_unfit_port(const struct rdma_id_private *id_priv,
+					      const struct ib_gid_attr *sgid_attr)
 {
 	int err;
 
 	if (IS_ERR(sgid_attr))
 		return sgid_attr;
 
-	err = cma_caps_check_port(id_priv, sgid_attr->device, sgid_attr->port_num);
+	err = cma_check_port_fit(id_priv, sgid_attr->device, sgid_attr->port_num);
 	if (!err)
 		return sgid_attr;
 
@@ -184,26 +177,32 @@ const struct ib_gid_attr *cma_caps_admit(const struct rdma_id_private *id_priv,
 	return ERR_PTR(err);
 }
 
-void cma_caps_expect(struct rdma_id_private *id_priv, const struct sockaddr *dst)
+static bool cma_port_is_down(const struct ib_gid_attr *attr)
 {
-	wishes(id_priv)->expected_dst = dst;
-}
-
-static bool may_be_dead_end(struct ib_device *device, u32 port)
-{
-	struct rdma_caps caps = rdma_port_caps(device, port);
 	enum ib_port_state state;
 
-	return (cap_roce_v1_address(caps) && !cap_roce_v2_address(caps)) ||
-	       ib_get_cached_port_state(device, port, &state) || state < IB_PORT_ACTIVE;
+	return !ib_get_cached_port_state(attr->device, attr->port_num, &state) &&
+	       state < IB_PORT_ACTIVE;
 }
 
-static noinline_for_stack bool route_goes_elsewhere(const struct rdma_id_private *id_priv,
-						    const struct ib_gid_attr *sgid_attr,
-						    const struct sockaddr *dst)
+static noinline_for_stack bool cma_is_remote_address(struct net *net, const struct sockaddr *addr)
+{
+	struct rdma_dev_addr local = { .net = net };
+	struct in6_addr ip __aligned(8);
+
+	if (rdma_ip2gid((struct sockaddr *)addr, (union ib_gid *)&ip))
+		return false;
+	if (ipv6_addr_any(&ip) || (ipv6_addr_v4mapped(&ip) && !ip.s6_addr32[3]))
+		return false;
+	return rdma_translate_ip(addr, &local);
+}
+
+static noinline_for_stack bool cma_other_port_has_route(const struct rdma_id_private *id_priv,
+							const struct ib_gid_attr *sgid_attr,
+							const struct sockaddr *dst)
 {
 	const struct rdma_addr *addr = &id_priv->id.route.addr;
-	const struct cma_caps_id *id = wishes(id_priv);
+	const struct cma_id *id = to_cma_id(id_priv);
 	const struct rdma_route_query query = {
 		.net		= addr->dev_addr.net,
 		.dst		= dst,
@@ -213,29 +212,31 @@ static noinline_for_stack bool route_goes_elsewhere(const struct rdma_id_private
 		.needs		= id->needs.name ? &id->needs : NULL,
 	};
 	struct rdma_route_result route;
-	bool elsewhere;
+	bool other;
 
 	if (rdma_route_get(&query, &route))
 		return false;
-	elsewhere = (route.device != sgid_attr->device || route.port != sgid_attr->port_num) &&
-		    rdma_needs_met(rdma_port_caps(route.device, route.port), &cma_needs);
+	other = (route.device != sgid_attr->device || route.port != sgid_attr->port_num) &&
+		!rdma_needs_evaluate(route.device, route.port, &cma_needs, &route.verdict);
 	rdma_route_put(&route);
-	return elsewhere;
+	return other;
 }
 
 /*
- * Drop the GID of a port that is down, or cannot cross the gateway, if another
- * port reaches the peer. Otherwise the id binds here, as it would in stock code.
+ * Put the GID of a port that is down, if another port reaches the peer. A peer
+ * on this host is left alone: its listener has bound this very port.
  */
-const struct ib_gid_attr *cma_caps_yield(const struct rdma_id_private *id_priv,
-					 const struct ib_gid_attr *sgid_attr)
+const struct ib_gid_attr *cma_skip_down_port(const struct rdma_id_private *id_priv,
+					     const struct ib_gid_attr *sgid_attr)
 {
-	const struct sockaddr *dst = wishes(id_priv)->expected_dst ?:
-				     (const struct sockaddr *)&id_priv->id.route.addr.dst_addr;
+	const struct rdma_addr *addr = &id_priv->id.route.addr;
+	const struct sockaddr *dst = to_cma_id(id_priv)->pending_dst;
 
-	if (IS_ERR(sgid_attr) || !dst->sa_family ||
-	    !may_be_dead_end(sgid_attr->device, sgid_attr->port_num) ||
-	    !route_goes_elsewhere(id_priv, sgid_attr, dst))
+	if (!dst)
+		dst = (const struct sockaddr *)&addr->dst_addr;
+	if (IS_ERR(sgid_attr) || !cma_port_is_down(sgid_attr) ||
+	    !cma_other_port_has_route(id_priv, sgid_attr, dst) ||
+	    !cma_is_remote_address(addr->dev_addr.net, dst))
 		return sgid_attr;
 
 	rdma_put_gid_attr(sgid_attr);
@@ -243,55 +244,53 @@ const struct ib_gid_attr *cma_caps_yield(const struct rdma_id_private *id_priv,
 }
 
 /* If no port is found, a refusal says more than "no such device". */
-int cma_caps_bind_error(int so_far, const struct ib_gid_attr *sgid_attr)
+int cma_bind_error(int so_far, const struct ib_gid_attr *sgid_attr)
 {
 	int err = PTR_ERR_OR_ZERO(sgid_attr);
 
 	return err == -EOPNOTSUPP || err == -ENETUNREACH ? err : so_far;
 }
 
-int cma_caps_port_state(const struct rdma_id_private *id_priv, struct ib_device *device, u32 port,
-			enum ib_port_state *state)
+/* The row of the same address and netdev, with another type. */
+static const struct ib_gid_attr *cma_find_sibling_gid(const struct ib_gid_attr *attr,
+						      enum ib_gid_type gid_type)
 {
-	return cma_caps_check_port(id_priv, device, port) ?:
-	       ib_get_cached_port_state(device, port, state);
+	const struct ib_gid_attr *sibling;
+	struct net_device *ndev;
+
+	rcu_read_lock();
+	ndev = rdma_read_gid_attr_ndev_rcu(attr);
+	if (IS_ERR(ndev))
+		sibling = ERR_CAST(ndev);
+	else
+		sibling = rdma_find_gid_by_port(attr->device, &attr->gid, gid_type, attr->port_num,
+						ndev);
+	rcu_read_unlock();
+	return sibling;
 }
 
-int cma_caps_port_gid(const struct rdma_id_private *id_priv, struct ib_device *device, u32 port,
-		      union ib_gid *gid)
-{
-	return cma_caps_check_port(id_priv, device, port) ?: rdma_query_gid(device, port, 0, gid);
-}
-
-/* An id that was bound before its route was known may now need another GID. */
-int cma_caps_follow_route(struct rdma_id_private *id_priv)
+/*
+ * RoCE v1 does not cross a gateway, so an id with a v1 GID takes the v2 one. If
+ * there is none it goes on, as in stock code: the gateway may be the peer itself.
+ * Only a named v1 is refused.
+ */
+int cma_choose_gateway_gid(struct rdma_id_private *id_priv)
 {
 	struct rdma_cm_id *id = &id_priv->id;
 	struct rdma_dev_addr *dev_addr = &id->route.addr.dev_addr;
-	const struct ib_gid_attr *old = dev_addr->sgid_attr, *new;
-	struct net_device *ndev;
-	int protocol;
+	const struct ib_gid_attr *v1 = dev_addr->sgid_attr, *v2;
 
-	if (!old || !cap_roce_address(rdma_port_caps(id->device, id->port_num)))
+	if (!v1 || v1->gid_type != IB_GID_TYPE_ROCE || !cma_peer_is_behind_gateway(id_priv))
+		return 0;
+	if (to_cma_id(id_priv)->protocol)
+		return -ENETUNREACH;
+
+	v2 = cma_find_sibling_gid(v1, IB_GID_TYPE_ROCE_UDP_ENCAP);
+	if (IS_ERR(v2))
 		return 0;
 
-	protocol = protocol_on(id_priv, id->device, id->port_num);
-	if (protocol < 0)
-		return protocol;
-	if (rdma_protocol_gid_type(protocol) == old->gid_type)
-		return 0;
-
-	rcu_read_lock();
-	ndev = rdma_read_gid_attr_ndev_rcu(old);
-	new = IS_ERR(ndev) ? ERR_CAST(ndev) :
-	      rdma_find_gid_by_port(id->device, &old->gid, rdma_protocol_gid_type(protocol),
-				    id->port_num, ndev);
-	rcu_read_unlock();
-	if (IS_ERR(new))
-		return -EADDRNOTAVAIL;
-
-	dev_addr->sgid_attr = new;
-	id_priv->gid_type = new->gid_type;
-	rdma_put_gid_attr(old);
+	dev_addr->sgid_attr = v2;
+	id_priv->gid_type = v2->gid_type;
+	rdma_put_gid_attr(v1);
 	return 0;
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 // Replace the RDMA CM's own default GID types by rdma_caps' default protocol.
-// Every rule must match.
 
+// Sites: 1
 @get_default@
 expression cma_dev, slot;
 identifier port;
@@ -9,58 +9,81 @@ identifier port;
  cma_get_default_gid_type(..., u32 port) {
  ...
 -	return cma_dev->default_gid_type[slot];
-+	return cma_caps_default_gid_type(cma_dev->device, port);
++	return cma_port_gid_type(cma_dev->device, port, cma_dev->port_caps[port]);
  }
 
+// Sites: 1
 @set_default@
-expression cma_dev, slot, gid_type;
+expression cma_dev, slot, wanted;
 identifier port;
 @@
  cma_set_default_gid_type(..., u32 port, ...) {
  ...
--	cma_dev->default_gid_type[slot] = gid_type;
+-	cma_dev->default_gid_type[slot] = wanted;
 -	return 0;
-+	return cma_caps_set_default_gid_type(cma_dev->device, port, gid_type);
++	return cma_set_port_gid_type(cma_dev->device, port, wanted);
  }
 
+// Sites: 1
 @parse_default@
 expression text;
 @@
 -	ib_cache_gid_parse_type_str(text)
-+	cma_caps_parse_gid_type(text)
++	cma_parse_gid_type(text)
 
+// Sites: 1
 @on_attach@
 expression cma_dev, slot;
 identifier id_priv;
 @@
 -	id_priv->gid_type = cma_dev->default_gid_type[slot];
-+	id_priv->gid_type = cma_caps_bound_gid_type(id_priv);
++	id_priv->gid_type = cma_bound_gid_type(id_priv);
 
 // A group is left as it was joined, whatever the default has become since.
+// Sites: 1
+@type_in_group@
+@@
+ struct cma_multicast {
+ ...
+	u8 join_state;
++	enum ib_gid_type gid_type;
+ };
+
+// Sites: 1
+@on_join@
+expression mc, state;
+@@
+	mc->join_state = state;
++	mc->gid_type = cma_new_gid_type(id_priv);
+
+// Sites: 3
 @for_multicast@
-expression slot;
+expression result, slot;
 symbol id_priv;
 @@
--	id_priv->cma_dev->default_gid_type[slot]
-+	id_priv->gid_type
+-	result = id_priv->cma_dev->default_gid_type[slot];
++	result = mc->gid_type;
 
+// Sites: 3
 @for_binding@
 expression cma_dev, port, gid_type;
 @@
 -	gid_type = cma_dev->default_gid_type[port - 1];
-+	gid_type = cma_caps_gid_type(id_priv, cma_dev->device, port);
++	gid_type = cma_gid_type_on_port(id_priv, cma_dev->device, port, cma_dev->port_caps[port]);
 
+// Sites: 1
 @no_first_value@
 expression cma_dev, slot, first, second, condition, complaint;
 identifier gids;
 @@
--	gids = cma_caps_gid_types(...);
+-	gids = cma_gid_types(...);
 -	WARN_ON(complaint);
 -	if (condition)
 -		cma_dev->default_gid_type[slot] = first;
 -	else
 -		cma_dev->default_gid_type[slot] = second;
 
+// Sites: 1
 @no_variable@
 identifier no_first_value.gids;
 @@
@@ -70,36 +93,7 @@ identifier no_first_value.gids;
  ...
  }
 
-@no_allocation@
-expression cma_dev, array;
-identifier unwind;
+// Sites: 1
+@no_preference@
 @@
--	cma_dev->default_gid_type = array;
--	if (!cma_dev->default_gid_type) {
--		...
--		goto unwind;
--	}
-
-@no_unwinding@
-identifier no_allocation.unwind;
-@@
- cma_add_one(...) {
- <+...
--unwind:
- ...+>
- }
-
-@no_freeing@
-expression cma_dev;
-@@
--	kfree(cma_dev->default_gid_type);
-
-// Without the member, a use that no rule caught does not compile.
-@no_member@
-type T;
-@@
- struct cma_device {
- ...
--	T *default_gid_type;
- ...
- };
+-#define CMA_PREFERRED_ROCE_GID_TYPE IB_GID_TYPE_ROCE_UDP_ENCAP

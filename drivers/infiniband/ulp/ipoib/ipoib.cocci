@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-// Make IPoIB ask for what it needs. Every rule must match.
+// Make IPoIB ask for what it needs.
 
+// Sites: 1
 @gate_in_add@
 identifier device;
 expression port;
@@ -12,66 +13,86 @@ expression port;
  ...+>
  }
 
+// What follows searches IPoIB's own netdevs, so it finds none on any other port.
+// Sites: 1
 @gate_in_lookup@
-expression device, port;
 @@
  ipoib_get_net_dev_by_params(...) {
+ ...
+-	if (!rdma_protocol_ib(...))
+-		return NULL;
+ ...
+ }
+
+// Sites: 1
+@allocate_priv@
+identifier device, port, priv;
+identifier allocate =~ "^kzalloc";
+@@
+ ipoib_intf_init(struct ib_device *device, u32 port, ...) {
  <+...
--	rdma_protocol_ib(device, port)
-+	ipoib_runs_on(device, port)
+-	priv = allocate(...);
++	priv = ipoib_alloc_priv(device, port);
  ...+>
  }
 
+// Sites: 1
 @opa_path_records@
-expression device, port;
+expression priv;
 @@
--	rdma_cap_opa_ah(device, port)
-+	cap_opa_address(rdma_port_caps(device, port))
+-	rdma_cap_opa_ah(priv->ca, priv->port)
++	cap_opa_address(ipoib_caps(priv))
 
 // The QP's create flags stay as they are: mlx5 needs LSO's for checksums too.
+// Sites: 1
 @checksum_offload@
 identifier priv;
 @@
 -	priv->hca_caps & IB_DEVICE_UD_IP_CSUM
-+	cap_ud_csum(rdma_port_caps(priv->ca, priv->port))
++	cap_ud_csum(ipoib_caps(priv))
 
+// Sites: 1
 @segmentation_offload@
 identifier priv;
 statement enable;
 @@
  ipoib_set_dev_features(struct ipoib_dev_priv *priv) {
  <+...
-+	ipoib_limit_lso(priv->dev, priv->ca, priv->port);
++	ipoib_limit_lso(priv);
 	if (
 -	priv->kernel_caps & IBK_UD_TSO
-+	cap_lso(rdma_port_caps(priv->ca, priv->port))
++	cap_lso(ipoib_caps(priv))
 	) enable
  ...+>
  }
 
 // Peers and ipoib_set_mode() both go by this flag in the link address.
+// Sites: 1
 @connected_mode@
 identifier flags;
 @@
  ipoib_cm_dev_init(...) {
  <+...
 -	flags = IPOIB_FLAGS_RC;
-+	flags = ipoib_can_connect(priv->ca, priv->port) ? IPOIB_FLAGS_RC : 0;
++	flags = ipoib_can_connect(priv) ? IPOIB_FLAGS_RC : 0;
  ...+>
  }
 
+// Sites: 1
 @register_needs@
 expression client;
 @@
 -	ib_register_client(client)
 +	rdma_needs_register_client(&ipoib_needs, client)
 
+// Sites: 2
 @unregister_needs@
 expression client;
 @@
 -	ib_unregister_client(client)
 +	rdma_needs_unregister_client(&ipoib_needs, client)
 
+// Sites: 2
 @include_glue depends on gate_in_add || connected_mode@
 @@
  #include "ipoib.h"
