@@ -10,6 +10,8 @@
 . "$TOP/kunit/guest/nvme.sh"
 # shellcheck source=kunit/guest/sim.sh
 . "$TOP/kunit/guest/sim.sh"
+# shellcheck source=kunit/guest/cm.sh
+. "$TOP/kunit/guest/cm.sh"
 
 DEFAULT=$(caps_file sim0 1 default_protocol)
 MODE=/sys/kernel/config/rdma_cm/sim0/ports/1/default_roce_mode
@@ -91,10 +93,10 @@ check_default()
 	check_fails "another fabric's is not supported" 'not supported' put "$DEFAULT" iwarp
 	check_fails "root without CAP_NET_ADMIN is not allowed" 'not permitted' \
 		without_net_admin tee "$DEFAULT" <<<roce-v1
-	check_fails "nor through configfs" 'not permitted' without_net_admin tee $MODE <<<roce-v1
 	check_fails "nor with a user namespace's privilege" 'not permitted' \
 		unshare -Ur tee "$DEFAULT" <<<roce-v1
 	check_eq "none of which changed anything" 'RoCE v2' "$(<$MODE)"
+	check "configfs goes by its file's permissions, as on stock" without_net_admin tee $MODE <<<'RoCE v2'
 
 	ip netns add other
 	check "another namespace sees the port, without these files" \
@@ -118,12 +120,79 @@ check_wire()
 	check_fails "nor to a protocol that the port lacks" 'not supported' \
 		connect 192.0.2.2 $near protocol=iwarp
 
-	ip address add $far/32 dev veth1
-	ip route add $far via 192.0.2.2 dev veth0
-	wait_for sim_has_gid sim1 $far
 	check_eq "a gateway raises v1 to v2" roce-v2 "$(on_wire nvme_round_trip $far 192.0.2.1)"
-	check_fails "a named v1 is not routable" 'unreachable' connect $far $near protocol=roce-v1
+	check_fails "a named v1 is refused behind a gateway" 'unreachable' connect $far $near protocol=roce-v1
 	check_eq "the default is as it was" roce-v1 "$(<"$DEFAULT")"
+}
+
+# 198.51.100.2 is behind a gateway that is the peer itself, and 198.51.100.3 behind a router.
+add_gateways()
+{
+	ip -batch - <<-EOF
+		address add 198.51.100.2/32 dev veth1
+		address add 198.51.100.3/32 dev veth1
+		route add 198.51.100.2 via 192.0.2.2 dev veth0
+		route add 198.51.100.3 via 192.0.2.254 dev veth0
+		neighbour add 192.0.2.254 lladdr 02:00:00:00:00:fe dev veth0
+	EOF
+	wait_for sim_has_gid sim1 198.51.100.3
+}
+
+# reach ADDRESS MILLISECONDS: the steps of a connection from sim0, by a default of v1.
+reach()
+{
+	local story host
+
+	exec {host}</proc/self/ns/net
+	cm_default sim0/1 v1
+	cm_step open rc $host $host
+	cm_step listen 0.0.0.0
+	if cm_step resolve 192.0.2.1 "$1" && cm_step connect "$2"; then
+		cm_step send "$2"
+	fi
+	echo "$story"
+}
+
+# check_v1_gateways PERSONALITY CONVERTED: what the converted CM does behind the router.
+check_v1_gateways()
+{
+	local modules outcome patience story
+
+	sim_roce_pair "$1,gids=16" "$1,gids=16"
+	add_gateways
+	for modules in stock converted; do
+		cm_load $modules
+		outcome='v1 connect=failed,-ETIMEDOUT$'
+		[ $modules = stock ] || outcome=$2
+		patience=20000
+		[[ $outcome != *ETIMEDOUT* ]] || patience=1000
+		check_match "$1, $modules: v1 by default, behind a router" "$outcome" "$(reach 198.51.100.3 $patience)"
+		cm_step close
+		if [ "$1" = roce-v1 ]; then
+			check_eq "$1, $modules: NVMe-oF reaches a peer that is its own gateway" roce-v1 \
+				"$(on_wire nvme_round_trip 198.51.100.2 192.0.2.1)"
+			rmmod nvme_rdma nvmet_rdma
+		fi
+		cm_unload
+	done
+	sim_remove sim0 sim1
+	ip link delete veth0
+}
+
+check_groups()
+{
+	local story host
+
+	exec {host}</proc/self/ns/net
+	put "$DEFAULT" roce-v2
+	cm_step open ud $host $host
+	cm_step bind 192.0.2.1
+	cm_step join 239.1.1.1
+	check_match "a v2 group is joined by IGMP" 239.1.1.1 "$(ip maddress show dev veth0)"
+	put "$DEFAULT" roce-v1
+	cm_step close
+	check_eq "and left so, whatever the default has become" '' \
+		"$(ip maddress show dev veth0 | grep 239.1.1.1 || true)"
 }
 
 # Once sim1 has an IB port too, a listener that needs the SA is on that device.
@@ -149,9 +218,13 @@ sim_remove both
 check_ipoib_gate
 rmmod rdma_sim rdma_caps
 
+check_v1_gateways roce-v1 'v1 connect=failed,-ETIMEDOUT$'
+check_v1_gateways roce 'send=sim0/1,::ffff:192.0.2.1,v2$'
+
 sim_roce_pair roce,gids=16 roce,gids=16
-modprobe rdma_cm
-mkdir /sys/kernel/config/rdma_cm/sim0
+add_gateways
+cm_load converted
 check_default
 check_wire
+check_groups
 check_listener

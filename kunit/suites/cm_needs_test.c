@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * rdma_set_needs() and rdma_set_protocol() where one address has two devices.
+ * rdma_set_needs() and rdma_set_protocol() where one address has two devices,
+ * and binding to unusual ports.
  * Run by soft-devices.sh, which puts siw0 and then rxe0 on one netdev.
  */
 
+#include <rdma/ib_cache.h>
 #include <rdma/rdma_cm_caps.h>
 
+#include "fixtures/fake_device.h"
 #include "link.h"
 #include "user.h"
 
@@ -95,7 +98,7 @@ static void a_protocol_picks_the_device(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, rdma_set_needs(id, &rds), -EALREADY);
 }
 
-static void a_refused_wish_changes_nothing(struct kunit *test)
+static void a_refused_option_changes_nothing(struct kunit *test)
 {
 	const struct cred *user = user_without_net_admin(test);
 	struct cm_link *link = link_for_test(test);
@@ -118,13 +121,41 @@ static void a_listener_cannot_name_a_protocol(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, cm_link_listen(link, SHARED, fresh_port()), -EINVAL);
 }
 
+static const struct odd_device {
+	const char *name;
+	struct fake_spec spec;
+	u32 port;
+} odd_devices[] = {
+	{ "a record without cm", { { RDMA_CORE_PORT_IBA_IB }, FAKE_USUAL | FAKE_NO_MAD_SIZE }, 1 },
+	{ "a first port without a CM",
+	  { { RDMA_CORE_PORT_RAW_PACKET, RDMA_CORE_PORT_IBA_IB }, FAKE_USUAL }, 2 },
+};
+
+KUNIT_ARRAY_PARAM_DESC(odd_device, odd_devices, name);
+
+static void every_port_with_gids_can_be_bound(struct kunit *test)
+{
+	const struct odd_device *row = test->param_value;
+	struct ib_device *device = fake_device_for_test(test, &row->spec);
+	struct cm_link *link = link_for_test(test);
+	char address[64];
+	union ib_gid gid;
+
+	KUNIT_ASSERT_EQ(test, rdma_query_gid(device, row->port, 0, &gid), 0);
+	snprintf(address, sizeof(address), "ib:%pI6c", &gid);
+	KUNIT_ASSERT_EQ(test, cm_link_listen(link, address, fresh_port()), 0);
+	KUNIT_EXPECT_PTR_EQ(test, link->listener.id->device, device);
+	KUNIT_EXPECT_EQ(test, link->listener.id->port_num, row->port);
+}
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE_PARAM(needs_pick_the_device, connection_gen_params),
 	KUNIT_CASE(a_refusal_is_not_a_missing_device),
 	KUNIT_CASE(loopback_keeps_to_the_needs),
 	KUNIT_CASE(a_protocol_picks_the_device),
-	KUNIT_CASE(a_refused_wish_changes_nothing),
+	KUNIT_CASE(a_refused_option_changes_nothing),
 	KUNIT_CASE(a_listener_cannot_name_a_protocol),
+	KUNIT_CASE_PARAM(every_port_with_gids_can_be_bound, odd_device_gen_params),
 	{}
 };
 
