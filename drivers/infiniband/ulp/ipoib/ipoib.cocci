@@ -96,4 +96,4 @@ expression client;
 @include_glue depends on gate_in_add || connected_mode@
 @@
  #include "ipoib.h"
-+#include "ipoib_caps.h"
++#include "ipoib_record.h"
