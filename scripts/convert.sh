@@ -15,7 +15,6 @@ FABRIC_TEST='\b(rdma_(protocol_(ib|roce\w*|iwarp|raw_packet|usnic)|cap_\w+|ib_or
 FABRIC_TEST+='|rdma_(port_get_link_layer|node_get_transport)|roce_gid_type_mask_support) *\('
 FABRIC_TEST+='|(->|\.)(node_type|driver_id|core_cap_flags)\b|\btransport *[!=]='
 LOOK_UP='\brdma_(port|device)_caps\b'
-glue=("$ulp"/{cma,ipoib}/*.[ch])
 
 # Any other version might lack a security fix that the kernel has.
 find_source()
@@ -95,14 +94,21 @@ find_left()
 	done | grep -vEf <(grep -v -e '^#' -e '^$' "$ulp/allowed-checks") || true
 }
 
+check_no_look_up()
+{
+	local left
+
+	left=$(find_left "$LOOK_UP" "$@")
+	[ -z "$left" ] || die "these look a record up, where it is kept beside the port:"$'\n'"$left"
+}
+
 check_nothing_left()
 {
 	local left
 
 	left=$(find_left "$FABRIC_TEST" cma/cma*.[ch] ipoib/*.[ch])
 	[ -z "$left" ] || die "these still ask which fabric a port is:"$'\n'"$left"
-	left=$(find_left "$LOOK_UP" cma/cma*.[ch] ipoib/*.[ch] "${glue[@]}")
-	[ -z "$left" ] || die "these look a record up, where it is kept beside the port:"$'\n'"$left"
+	check_no_look_up cma/cma*.[ch] ipoib/*.[ch]
 }
 
 convert()
@@ -125,9 +131,9 @@ convert()
 kdir=$(realpath "$1")
 package=${2:+$(realpath "$2")}
 source=$(find_source)
+check_no_look_up "$ulp"/{cma,ipoib}/*.[ch]
 
-key=$(cat "$0" "$ulp/allowed-checks" "$ulp"/*/*.cocci "${glue[@]}" \
-	"$source"/drivers/infiniband/ulp/ipoib/{Makefile,*.[ch]} \
+key=$(cat "$0" "$ulp/allowed-checks" "$ulp"/*/*.cocci "$source"/drivers/infiniband/ulp/ipoib/{Makefile,*.[ch]} \
 	"${CMA_FILES[@]/#/$source/drivers/infiniband/core/}" | sha256sum | cut -c-16)
 once "$cache/converted-$key" convert
 echo "$cache/converted-$key"

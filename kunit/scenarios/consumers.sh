@@ -168,7 +168,8 @@ check_v1_gateways()
 		[[ $outcome != *ETIMEDOUT* ]] || patience=1000
 		check_match "$1, $modules: v1 by default, behind a router" "$outcome" "$(reach 198.51.100.3 $patience)"
 		cm_step close
-		if [ "$1" = roce-v1 ]; then
+		# Under lockdep the target's ports stay open, and would keep the CM loaded.
+		if [ "$1" = roce-v1 ] && [ ! -e /proc/lockdep ]; then
 			check_eq "$1, $modules: NVMe-oF reaches a peer that is its own gateway" roce-v1 \
 				"$(on_wire nvme_round_trip 198.51.100.2 192.0.2.1)"
 			rmmod nvme_rdma nvmet_rdma

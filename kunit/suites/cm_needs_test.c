@@ -126,7 +126,8 @@ static const struct odd_device {
 	struct fake_spec spec;
 	u32 port;
 } odd_devices[] = {
-	{ "a record without cm", { { RDMA_CORE_PORT_IBA_IB }, FAKE_USUAL | FAKE_NO_MAD_SIZE }, 1 },
+	{ "a record without cm",
+	  { { RDMA_CORE_PORT_IBA_IB & ~RDMA_CORE_CAP_IB_MAD }, FAKE_USUAL }, 1 },
 	{ "a first port without a CM",
 	  { { RDMA_CORE_PORT_RAW_PACKET, RDMA_CORE_PORT_IBA_IB }, FAKE_USUAL }, 2 },
 };
