@@ -56,10 +56,13 @@ enum {
 #define __RDMA_WC_NEXT_IS_BTH	0x1b
 
 /* mlx5's QP1 completes under a private QP type. */
-static __always_inline bool __rdma_wc_is_datagram_qp(enum ib_qp_type type)
+static __always_inline bool __rdma_wc_is_datagram_qp(const struct ib_qp *qp)
 {
-	if (likely(type == IB_QPT_UD))
+	enum ib_qp_type type;
+
+	if (likely(qp->qp_type == IB_QPT_UD))
 		return true;
+	type = READ_ONCE(qp->qp_type);
 	return type == IB_QPT_SMI || type == IB_QPT_GSI || type == IB_QPT_RESERVED2;
 }
 
@@ -68,7 +71,7 @@ static __always_inline int __rdma_wc_usable(const struct ib_wc *wc)
 	if (unlikely(wc->status != IB_WC_SUCCESS || wc->opcode != IB_WC_RECV))
 		return wc->status != IB_WC_SUCCESS ? -EIO : -ENOMSG;
 	/* A CQ may be shared, and rxe sets IB_WC_GRH on connected QPs' receives too. */
-	return likely(__rdma_wc_is_datagram_qp(wc->qp->qp_type)) ? 0 : -ENOMSG;
+	return likely(__rdma_wc_is_datagram_qp(wc->qp)) ? 0 : -ENOMSG;
 }
 
 static __always_inline int __rdma_wc_check(const struct rdma_wc_reader *reader,

@@ -19,29 +19,31 @@ records()
 	pair "four needs, from (device, port)" needs_port
 }
 
-# header_rows source|path
+# header_rows helper|source|path [TARGET]: no helper reads a LID.
 header_rows()
 {
-	pair "IPv4" "$1.ipv4"
-	pair "IPv6" "$1.ipv6"
-	pair "RoCE v1" "$1.v1"
-	pair "IPv4, with the driver's flag" "$1.ipv4-flag"
-	pair "IPv6, with the driver's flag" "$1.ipv6-flag"
-	pair "RoCE v1, with the driver's flag" "$1.v1-flag"
-	pair "IPv4 behind a stale IPv6 header" "$1.stale"
-	pair "InfiniBand, with a GRH" "$1.grh"
-	pair "InfiniBand, a LID alone" "$1.lid"
+	pair "IPv4" "$1.ipv4" "${2-}"
+	pair "IPv6" "$1.ipv6" "${2-}"
+	pair "RoCE v1" "$1.v1" "${2-}"
+	pair "IPv4, with the driver's flag" "$1.ipv4-flag" "${2-}"
+	pair "IPv6, with the driver's flag" "$1.ipv6-flag" "${2-}"
+	pair "RoCE v1, with the driver's flag" "$1.v1-flag" "${2-}"
+	pair "IPv4 behind a stale IPv6 header" "$1.stale" "${2-}"
+	pair "InfiniBand, with a GRH" "$1.grh" "${2-}"
+	[ "$1" = helper ] || pair "InfiniBand, a LID alone" "$1.lid"
 }
 
 completions()
 {
 	measure wc_bench
-	table "Source address, usual headers" Mainline Ours
+	table "Source address, by ib_core's helpers" Mainline Ours
+	header_rows helper '>=2'
+	table "Source address, by hand" Mainline Ours
 	header_rows source
 	table "Source address, rare or contrived" Mainline Ours
 	pair "OPA, a wide LID" source.opa
 	pair "stale header, to an address not the port's" source.foreign
-	table "Whole path, usual headers" Mainline Ours
+	table "Whole path, by hand" Mainline Ours
 	header_rows path
 }
 
@@ -108,7 +110,7 @@ unmatched()
 	row "rdma_needs_check(), met" "${count[check_met.ours]}"
 	row "rdma_needs_check(), refused" "${count[check_refused.ours]}"
 	row "one field of a completion" "${count[one_field.ours]}"
-	row "five fields one by one, with a GRH" "${count[five_fields.ours]}"
+	row "four fields one by one, with a GRH" "${count[four_fields.ours]}"
 	row "a reader's set-up and release" "${count[reader.ours]}"
 	row "rdma_endpoint_describe()" "${count[describe.ours]}"
 	row "an endpoint encoded, decoded and matched" "${count[exchange.ours]}"

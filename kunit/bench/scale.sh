@@ -99,6 +99,11 @@ add_bench_port
 # The other netdevs need no address.
 put /proc/sys/net/ipv6/conf/default/addr_gen_mode 1
 settle
+for ulps in 1 100 1000; do
+	modprobe many_ulps count=$ulps
+	figure[check/$ulps]=$(tool check)
+	rmmod many_ulps
+done
 survey 1
 grow_to 100
 survey 100
@@ -119,6 +124,7 @@ each_row "a route, for each further device" route "$LINEAR"
 each_row "rdma-caps show, for each further device" show '>=0.9'
 # The stock RDMA CM searches its list of devices for each one's directory in configfs.
 each_row "the same, with the stock RDMA CM loaded" show-stock
+each_row "rdma-caps check, for each further ULP" check "$LINEAR"
 growth_row "adding a device" devices instructions
 growth_row "adding a device, in bytes allocated" devices bytes
 growth_row "each port of a new device" ports instructions

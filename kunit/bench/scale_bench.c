@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * What rdma_caps spends on a port when its device registers. The devices have
- * no kernel verbs, so ours is the only client between their hook and this one.
+ * What rdma_caps spends on a port when its device registers: in its class interface,
+ * which lies between two of this module's, and in its add(). The devices have no
+ * kernel verbs, so ours is the only client between their hook and this one.
  */
 
 #include <linux/module.h>
@@ -34,30 +35,44 @@ static void on_cache_alloc(void *unused, unsigned long site, const void *ptr,
 	on_kmalloc(unused, site, ptr, 0, kmem_cache_size(cache), gfp, node);
 }
 
-static int before_rdma_caps(struct ib_device *device)
+static int resume_counting(struct ib_device *device)
 {
 	adding = current;
-	bytes = 0;
 	started = ktime_get_ns();
 	return 0;
 }
 
-static int after_rdma_caps(struct ib_device *device)
+static int pause_counting(struct ib_device *device)
 {
 	if (adding == current)
-		instructions = ktime_get_ns() - started;
+		instructions += ktime_get_ns() - started;
 	adding = NULL;
 	return 0;
 }
 
-static struct ib_client client = { "scale_bench", after_rdma_caps, .no_kverbs_req = true };
+static int before_record(COMPAT_CLASS_DEV_PARAMS)
+{
+	instructions = 0;
+	bytes = 0;
+	return resume_counting(NULL);
+}
+
+static int after_record(COMPAT_CLASS_DEV_PARAMS)
+{
+	return pause_counting(NULL);
+}
+
+static struct class_interface before = { .add_dev = before_record };
+static struct class_interface after = { .add_dev = after_record };
+
+static struct ib_client client = { "scale_bench", pause_counting, .no_kverbs_req = true };
 
 /* Add devices until there are @total. @samples gets each one's *@counter, for a port. */
 static int grow_to(unsigned int total, u32 ports, const int *counter, int *samples)
 {
 	const struct fake_spec spec = {
 		{ RDMA_CORE_PORT_IBA_IB }, FAKE_USER_ONLY,
-		.ports = ports, .before_clients = before_rdma_caps,
+		.ports = ports, .before_clients = resume_counting,
 	};
 
 	for (; made_count < total; made_count++) {
@@ -125,13 +140,29 @@ static int count_ports(const char *name, u32 ports)
 	return 0;
 }
 
-static int __init scale_bench_init(void)
+static int enclose_rdma_caps(void)
 {
-	int err = ib_register_client(&client);
+	int err = grow_to(1, 1, NULL, NULL);
 
 	if (err)
 		return err;
 
+	before.class = made[0]->dev.class;
+	after.class = before.class;
+	WARN_ON(class_interface_register(&before) || class_interface_register(&after));
+	/* Interfaces are called in their list's order. No device comes or goes meanwhile. */
+	list_move_tail(&before.node, before.node.prev);
+	return 0;
+}
+
+static int __init scale_bench_init(void)
+{
+	int err = enclose_rdma_caps();
+
+	if (err)
+		return err;
+
+	WARN_ON(ib_register_client(&client));
 	err = count_ports("ports100", 100);
 	if (!err)
 		err = count_ports("ports1000", 1000);
@@ -141,6 +172,8 @@ static int __init scale_bench_init(void)
 		err = count_devices("devices1000", DEVICES);
 
 	ib_unregister_client(&client);
+	class_interface_unregister(&after);
+	class_interface_unregister(&before);
 	while (made_count)
 		fake_device_destroy(made[--made_count]);
 	return err;

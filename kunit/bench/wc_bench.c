@@ -9,7 +9,7 @@
 #include "fixtures/fake_device.h"
 
 #define ROUNDS		100
-#define ANY_FABRIC	(RDMA_WC_SRC_ADDR | RDMA_WC_SRC_QP | RDMA_WC_PATH | RDMA_WC_PKEY_INDEX)
+#define ANY_FABRIC	(RDMA_WC_SRC_ADDR | RDMA_WC_SRC_QP | RDMA_WC_PATH)
 
 /* What a completion handler has at hand. Mainline's keeps its fabric, as the reader does. */
 struct ulp {
@@ -26,7 +26,7 @@ static struct rdma_ud_path path;
 static __always_inline bool is_datagram(const struct ib_wc *wc)
 {
 	return wc->status == IB_WC_SUCCESS && wc->opcode == IB_WC_RECV &&
-	       wc->qp->qp_type == IB_QPT_GSI;
+	       wc->qp->qp_type == IB_QPT_UD;
 }
 
 static __always_inline void set_kind(struct rdma_wc_addr *addr, u16 type, u16 protocol, u32 lid)
@@ -79,6 +79,25 @@ static __always_inline int mainline_source(const struct ulp *ulp, const struct i
 	return 0;
 }
 
+/* As in-tree code does it, though the helper fetches the destination as well. */
+static __always_inline int helper_source(const struct ulp *ulp, const struct ib_wc *wc,
+					 const union rdma_network_hdr *hdr,
+					 struct rdma_wc_addr *src)
+{
+	enum rdma_network_type type = RDMA_NETWORK_IB;
+	union ib_gid dgid;
+
+	if (unlikely(!is_datagram(wc)))
+		return -EIO;
+
+	if (ulp->roce)
+		type = mainline_type(wc, hdr);
+	else if (!(wc->wc_flags & IB_WC_GRH))
+		return -ENOMSG;
+	src->type = type;
+	return ib_get_gids_from_rdma_hdr(hdr, type, &src->gid, &dgid);
+}
+
 static __always_inline int mainline_path(const struct ulp *ulp, const struct ib_wc *wc,
 					 const union rdma_network_hdr *hdr,
 					 struct rdma_ud_path *to)
@@ -103,7 +122,7 @@ static __always_inline int mainline_path(const struct ulp *ulp, const struct ib_
 	}
 
 	if (ulp->roce) {
-		to->sl = 0;
+		to->sl = wc->wc_flags & IB_WC_WITH_VLAN ? wc->sl : 0;
 		to->path_bits = 0;
 		to->vlan_id = wc->wc_flags & IB_WC_WITH_VLAN ? wc->vlan_id : RDMA_WC_NO_VLAN;
 	} else {
@@ -112,7 +131,7 @@ static __always_inline int mainline_path(const struct ulp *ulp, const struct ib_
 		to->vlan_id = RDMA_WC_NO_VLAN;
 	}
 	to->src_qp = wc->src_qp;
-	to->pkey_index = wc->pkey_index;
+	to->pkey_index = 0;
 	return 0;
 }
 
@@ -121,6 +140,13 @@ static noinline __noclone void count_source(const char *name, const struct ulp *
 					    const struct ib_wc *wc, const void *header)
 {
 	bench_pair(name, 1, ROUNDS, bench_branch(!mainline_source(ulp, wc, header, &path.src)),
+		   bench_branch(!rdma_wc_src_addr(&ulp->reader, wc, header, &path.src)));
+}
+
+static noinline __noclone void count_helper(const char *name, const struct ulp *ulp,
+					    const struct ib_wc *wc, const void *header)
+{
+	bench_pair(name, 1, ROUNDS, bench_branch(!helper_source(ulp, wc, header, &path.src)),
 		   bench_branch(!rdma_wc_src_addr(&ulp->reader, wc, header, &path.src)));
 }
 
@@ -150,6 +176,7 @@ static bool answers_agree(const struct ulp *ulp, const struct ib_wc *wc, const v
 
 static void count(const char *kind, const struct ulp *ulp)
 {
+	struct rdma_wc_addr by_helper;
 	char name[32];
 
 	bench_agree(kind, answers_agree(ulp, &datagram.wc, &datagram.hdr));
@@ -157,18 +184,23 @@ static void count(const char *kind, const struct ulp *ulp)
 	count_source(name, ulp, &datagram.wc, &datagram.hdr);
 	snprintf(name, sizeof(name), "path.%s", kind);
 	count_path(name, ulp, &datagram.wc, &datagram.hdr);
+
+	if (ulp->opa || helper_source(ulp, &datagram.wc, &datagram.hdr, &by_helper))
+		return;
+	bench_agree(kind, !memcmp(&by_helper.gid, &path.src.gid, sizeof(by_helper.gid)));
+	snprintf(name, sizeof(name), "helper.%s", kind);
+	count_helper(name, ulp, &datagram.wc, &datagram.hdr);
 }
 
 static noinline __noclone void count_single_reads(const struct rdma_wc_reader *reader,
 						  const struct ib_wc *wc, const void *header)
 {
 	bench("one_field", ROUNDS, bench_use(rdma_wc_src_qp(reader, wc)));
-	bench("five_fields", ROUNDS,
+	bench("four_fields", ROUNDS,
 	      bench_branch(!rdma_wc_src_addr(reader, wc, header, &path.src));
 	      bench_use(rdma_wc_src_qp(reader, wc));
 	      bench_use(rdma_wc_sl(reader, wc));
-	      bench_use(rdma_wc_path_bits(reader, wc));
-	      bench_use(rdma_wc_pkey_index(reader, wc)));
+	      bench_use(rdma_wc_path_bits(reader, wc)));
 }
 
 static void count_headers(void)
@@ -176,7 +208,7 @@ static void count_headers(void)
 	union ib_gid src4 = gid_of("192.0.2.2"), src6 = gid_of("2001:db8::2");
 	union ib_gid dst4 = gid_of("192.0.2.1"), dst6 = gid_of("2001:db8::1");
 
-	datagram_init(&datagram, IB_QPT_GSI);
+	datagram_init(&datagram, IB_QPT_UD);
 	count("lid", &ib);
 	datagram_grh(&datagram, NEXT_IS_BTH, gid_of("fe80::6:6a00:1:2345"), dst6);
 	count("opa", &opa);
@@ -186,7 +218,7 @@ static void count_headers(void)
 	datagram_flag(&datagram, RDMA_NETWORK_ROCE_V1);
 	count("v1-flag", &roce);
 
-	datagram_init(&datagram, IB_QPT_GSI);
+	datagram_init(&datagram, IB_QPT_UD);
 	datagram_grh(&datagram, IPPROTO_UDP, src6, dst6);
 	count("ipv6", &roce);
 	datagram_ipv4(&datagram, 1, src4, dst4);
@@ -196,7 +228,7 @@ static void count_headers(void)
 	datagram_flag(&datagram, RDMA_NETWORK_IPV6);
 	count("ipv6-flag", &roce);
 
-	datagram_init(&datagram, IB_QPT_GSI);
+	datagram_init(&datagram, IB_QPT_UD);
 	datagram_ipv4(&datagram, 1, src4, dst4);
 	count("ipv4", &roce);
 	datagram_flag(&datagram, RDMA_NETWORK_IPV4);
@@ -211,7 +243,7 @@ static void set_up(struct ulp *ulp, struct ib_device *device, u32 port)
 	ulp->opa = rdma_cap_opa_ah(device, port);
 	if (!ulp->roce)
 		fields |= RDMA_WC_SL | RDMA_WC_PATH_BITS;
-	WARN_ON(rdma_wc_reader_init(&ulp->reader, device, port, IB_QPT_GSI, fields, NULL));
+	WARN_ON(rdma_wc_reader_init(&ulp->reader, device, port, IB_QPT_UD, fields, NULL));
 }
 
 static int __init wc_bench_init(void)

@@ -71,7 +71,11 @@ rdma dev set rxe0 name renamed
 check_eq "after a rename" "$RXE" "$(record renamed)"
 rdma dev set renamed name rxe0
 
-# An open device holds its removal up in ib_uverbs, after the probe's remove().
+# An open device holds its removal up in ib_uverbs.  Clients are removed newest first,
+# so in this order that comes after the probe's remove() and before that of rdma_caps.
+rdma link delete rxe0
+rmmod rdma_rxe ib_uverbs
+add_soft_device rxe rxe0 eth0
 modprobe route_probe
 add_netdev eth1 198.51.100.1/24
 add_soft_device rxe rxe1 eth1

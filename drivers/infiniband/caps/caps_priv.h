@@ -5,7 +5,8 @@
 #include <linux/rwsem.h>
 #include <rdma/rdma_caps.h>
 #include <rdma/rdma_needs.h>
-#include <rdma/rdma_wc_layout.h>
+
+struct rdma_wc_own;
 
 #define PROTOS_WITH_LID		(BIT(RDMA_PROTO_IB) | BIT(RDMA_PROTO_OPA))
 
@@ -14,15 +15,6 @@
 
 /* A device's name is its user's choice: log it with CAPS_NAME_FMT, which escapes it. */
 #define CAPS_NAME_FMT		"%*pEhp"
-
-/* What the completion readers of a RoCE v2 port share. */
-struct caps_address_watch {
-	struct mutex readers_lock;	/* guards @readers, and @handler's registration */
-	unsigned int readers;
-	struct ib_event_handler handler;
-	spinlock_t prefix_lock;		/* serializes additions to @own's prefixes */
-	struct rdma_wc_own own;
-};
 
 /* What does not fit in a port's record. Immutable, unless a field says otherwise. */
 struct caps_port {
@@ -33,14 +25,13 @@ struct caps_port {
 	u32 max_lso[RDMA_PROTO_COUNT];
 	u8 default_protocol;		/* READ_ONCE() and WRITE_ONCE() */
 	bool in_sysfs;			/* add() and remove() only */
-	struct caps_address_watch watch;
 };
 
 /*
  * One allocation for each device, freed by RCU. It is hashed for as long as the
  * device is in sysfs, which outlasts every client, and its ports are listed from
- * our add() to our remove(). Routes and completion readers hold @ref, which in turn
- * keeps the device's memory.
+ * our add() to our remove(). Routes hold @ref, which in turn keeps
+ * the device's memory.
  *
  * Lock order: ib_core's devices_rwsem or the mutex of its device class,
  * rdma_caps_devices_rwsem, the lock of the registered needs.
@@ -110,8 +101,7 @@ void rdma_caps_sysfs_add(struct caps_device *cdev);
 void rdma_caps_sysfs_remove(struct caps_device *cdev);
 
 /* wc_own.c */
-void rdma_wc_own_init(struct caps_address_watch *watch);
-struct rdma_wc_own *rdma_wc_own_get(const struct ib_device *device, u32 port);
+struct rdma_wc_own *rdma_wc_own_get(struct ib_device *device, u32 port);
 void rdma_wc_own_put(struct rdma_wc_own *own);
 
 static inline u32 caps_port_number(const struct caps_port *cport)

@@ -26,7 +26,6 @@ static void rdma_caps_add_port(struct caps_device *cdev, u32 port)
 	cdev->record.any_port.bits |= caps.bits;
 
 	cport->owner = cdev;
-	rdma_wc_own_init(&cport->watch);
 	cport->default_protocol = rdma_caps_first_default(caps);
 	if (cap_roce_address(caps) && !device->ops.get_netdev)
 		cport->roce_netdev = &device->port_data[port].netdev;

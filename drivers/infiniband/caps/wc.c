@@ -108,7 +108,7 @@ static u32 link_mask(struct rdma_caps caps, enum ib_qp_type qp_type)
  *
  * Context: Process context, but not an &struct ib_event_handler.
  * Return: 0; -EOPNOTSUPP if such a QP cannot give a field; -EINVAL if a bit is
- * no field; -ENODEV if the port is unknown.
+ * no field; -ENODEV if the port is unknown; -ENOMEM.
  */
 int rdma_wc_reader_init(struct rdma_wc_reader *reader, struct ib_device *device, u32 port,
 			enum ib_qp_type qp_type, u32 fields, struct rdma_wc_refusal *refusal)
@@ -122,8 +122,10 @@ int rdma_wc_reader_init(struct rdma_wc_reader *reader, struct ib_device *device,
 	refusal = refusal ?: &unwanted;
 	*refusal = (struct rdma_wc_refusal){};
 
-	if (!caps.bits)
-		goto unknown_port;
+	if (!caps.bits) {
+		*refusal = (struct rdma_wc_refusal){ fields, "the port is unknown" };
+		return -ENODEV;
+	}
 	find_refusals(device, caps, qp_type, fields, refusal);
 	if (refusal->fields)
 		return fields & ~ALL_FIELDS ? -EINVAL : -EOPNOTSUPP;
@@ -133,8 +135,10 @@ int rdma_wc_reader_init(struct rdma_wc_reader *reader, struct ib_device *device,
 	/* Elsewhere a header has one layout, so there is nothing to tell apart. */
 	if (rdma_protocols(caps) & BIT(RDMA_PROTO_ROCE_V2)) {
 		reader->own = rdma_wc_own_get(device, port);
-		if (!reader->own)
-			goto unknown_port;
+		if (!reader->own) {
+			*refusal = (struct rdma_wc_refusal){ fields, "out of memory" };
+			return -ENOMEM;
+		}
 	}
 
 	protocols = datagram_protocols(caps) | BIT(RDMA_PROTO_UNSPEC);
@@ -146,10 +150,6 @@ int rdma_wc_reader_init(struct rdma_wc_reader *reader, struct ib_device *device,
 	if (!(find_quirk(device, qp_type)->unreported & RDMA_WC_VLAN))
 		reader->vlan_flag = IB_WC_WITH_VLAN;
 	return 0;
-
-unknown_port:
-	*refusal = (struct rdma_wc_refusal){ fields, "the port is unknown" };
-	return -ENODEV;
 }
 EXPORT_SYMBOL_GPL(rdma_wc_reader_init);
 

@@ -4,15 +4,25 @@
  * be read in two ways. The GID table itself has a lock.
  */
 
+#include <linux/hashtable.h>
+#include <linux/slab.h>
 #include <rdma/ib_cache.h>
 #include <rdma/rdma_wc.h>
 
 #include "caps_priv.h"
 
-static struct caps_port *watched_port(struct caps_address_watch *watch)
-{
-	return container_of(watch, struct caps_port, watch);
-}
+/* All the readers of a port share one, so that an address change costs one scan. */
+struct caps_address_watch {
+	struct hlist_node node;		/* watches_lock */
+	unsigned int readers;		/* watches_lock */
+	struct ib_event_handler handler;
+	u32 port;
+	spinlock_t prefix_lock;		/* serializes additions to @own's prefixes */
+	struct rdma_wc_own own;
+};
+
+static DEFINE_HASHTABLE(watches, 8);
+static DEFINE_MUTEX(watches_lock);
 
 static void learn(struct caps_address_watch *watch, const union ib_gid *gid)
 {
@@ -36,8 +46,8 @@ static void learn(struct caps_address_watch *watch, const union ib_gid *gid)
 
 static void learn_table(struct caps_address_watch *watch)
 {
-	u32 port = caps_port_number(watched_port(watch));
 	struct ib_device *device = watch->handler.device;
+	u32 port = watch->port;
 	union ib_gid gid;
 	int index;
 
@@ -51,50 +61,54 @@ static void gid_changed(struct ib_event_handler *handler, struct ib_event *event
 {
 	struct caps_address_watch *watch = container_of(handler, typeof(*watch), handler);
 
-	if (event->event == IB_EVENT_GID_CHANGE &&
-	    event->element.port_num == caps_port_number(watched_port(watch)))
+	if (event->event == IB_EVENT_GID_CHANGE && event->element.port_num == watch->port)
 		learn_table(watch);
 }
 
-void rdma_wc_own_init(struct caps_address_watch *watch)
-{
-	mutex_init(&watch->readers_lock);
-	spin_lock_init(&watch->prefix_lock);
-}
-
-/* A valid port's summary, kept up to date until rdma_wc_own_put(); NULL if the device is gone. */
-struct rdma_wc_own *rdma_wc_own_get(const struct ib_device *device, u32 port)
+static struct caps_address_watch *find_or_start_watch(struct ib_device *device, u32 port)
 {
 	struct caps_address_watch *watch;
-	struct caps_device *cdev;
 
-	down_read(&rdma_caps_devices_rwsem);
-	cdev = rdma_caps_find_device(device);
-	if (cdev)
-		kref_get(&cdev->ref);
-	up_read(&rdma_caps_devices_rwsem);
-	if (!cdev)
+	lockdep_assert_held(&watches_lock);
+	hash_for_each_possible(watches, watch, node, device->index + port)
+		if (watch->handler.device == device && watch->port == port)
+			return watch;
+
+	watch = kzalloc(sizeof(*watch), GFP_KERNEL);
+	if (!watch)
 		return NULL;
 
-	watch = &cdev->ports[port].watch;
-	mutex_lock(&watch->readers_lock);
-	if (!watch->readers++) {
-		memset(&watch->own, 0, sizeof(watch->own));
-		INIT_IB_EVENT_HANDLER(&watch->handler, cdev->device, gid_changed);
-		ib_register_event_handler(&watch->handler);
-		learn_table(watch);
-	}
-	mutex_unlock(&watch->readers_lock);
-	return &watch->own;
+	watch->port = port;
+	spin_lock_init(&watch->prefix_lock);
+	hash_add(watches, &watch->node, device->index + port);
+	INIT_IB_EVENT_HANDLER(&watch->handler, device, gid_changed);
+	ib_register_event_handler(&watch->handler);
+	learn_table(watch);
+	return watch;
+}
+
+/* A port's summary, kept up to date until rdma_wc_own_put(); NULL if out of memory. */
+struct rdma_wc_own *rdma_wc_own_get(struct ib_device *device, u32 port)
+{
+	struct caps_address_watch *watch;
+
+	mutex_lock(&watches_lock);
+	watch = find_or_start_watch(device, port);
+	if (watch)
+		watch->readers++;
+	mutex_unlock(&watches_lock);
+	return watch ? &watch->own : NULL;
 }
 
 void rdma_wc_own_put(struct rdma_wc_own *own)
 {
 	struct caps_address_watch *watch = container_of(own, struct caps_address_watch, own);
 
-	mutex_lock(&watch->readers_lock);
-	if (!--watch->readers)
+	mutex_lock(&watches_lock);
+	if (!--watch->readers) {
 		ib_unregister_event_handler(&watch->handler);
-	mutex_unlock(&watch->readers_lock);
-	rdma_caps_device_put(watched_port(watch)->owner);
+		hash_del(&watch->node);
+		kfree(watch);
+	}
+	mutex_unlock(&watches_lock);
 }
