@@ -253,9 +253,28 @@ static void what_stock_modules_take_is_never_refused(struct kunit *test)
 		KUNIT_EXPECT_TRUE(test, cap_rc(caps) && cap_ib_cm(caps));
 }
 
+static int has_own_netdev(struct ib_device *device, u32 port, enum rdma_netdev_t type,
+			  struct rdma_netdev_alloc_params *params)
+{
+	return -EOPNOTSUPP;
+}
+
+static void enhanced_ipoib_keeps_its_checksums(struct kunit *test)
+{
+	static const struct fake_spec mlx5 = {
+		{ RDMA_CORE_PORT_IBA_IB }, MLX5 & ~FAKE_UD_TSO, RDMA_DRIVER_MLX5
+	};
+	struct ib_device *device = fake_device_for_test(test, &mlx5);
+
+	KUNIT_EXPECT_FALSE(test, ipoib_has_checksums(device, rdma_port_caps(device, 1)));
+	device->ops.rdma_netdev_get_params = has_own_netdev;
+	KUNIT_EXPECT_TRUE(test, ipoib_has_checksums(device, rdma_port_caps(device, 1)));
+}
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE_PARAM(each_driver_mode, mode_gen_params),
 	KUNIT_CASE_PARAM(what_stock_modules_take_is_never_refused, mode_gen_params),
+	KUNIT_CASE(enhanced_ipoib_keeps_its_checksums),
 	{}
 };
 

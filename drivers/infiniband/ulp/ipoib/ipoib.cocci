@@ -49,7 +49,7 @@ expression priv;
 identifier priv;
 @@
 -	priv->hca_caps & IB_DEVICE_UD_IP_CSUM
-+	cap_ud_csum(ipoib_caps(priv))
++	ipoib_has_checksums(priv->ca, ipoib_caps(priv))
 
 // Sites: 1
 @segmentation_offload@
