@@ -22,6 +22,19 @@ void ib_port_unregister_client_groups(struct ib_device *ibdev, u32 port_num,
 /* Older kernels lack these members of enum rdma_driver_id; uAPI fixes the numbers. */
 #define COMPAT_DRIVER_MANA	20
 #define COMPAT_DRIVER_IONIC	21
+#ifndef COMPAT_HAS_DRIVER_ERDMA
+#define RDMA_DRIVER_ERDMA	19
+#endif
+
+/* The flags that only kernel users see were once among the device's others. */
+#ifndef COMPAT_HAS_KERNEL_CAP_FLAGS
+#define kernel_cap_flags		device_cap_flags
+#define IBK_BLOCK_MULTICAST_LOOPBACK	IB_DEVICE_BLOCK_MULTICAST_LOOPBACK
+#define IBK_INTEGRITY_HANDOVER		IB_DEVICE_INTEGRITY_HANDOVER
+#define IBK_LOCAL_DMA_LKEY		IB_DEVICE_LOCAL_DMA_LKEY
+#define IBK_SG_GAPS_REG			IB_DEVICE_SG_GAPS_REG
+#define IBK_UD_TSO			IB_DEVICE_UD_TSO
+#endif
 
 /* ynl-gen writes split operations. Where no command has two, they are the old kind. */
 #ifndef COMPAT_HAS_GENL_SPLIT_OPS
@@ -61,6 +74,76 @@ void ib_port_unregister_client_groups(struct ib_device *ibdev, u32 port_num,
 #define COMPAT_SYMBOL_NS(name)	name
 #else
 #define COMPAT_SYMBOL_NS(name)	__stringify(name)
+#endif
+
+#ifndef COMPAT_HAS_CREATE_QP_KERNEL
+#define ib_create_qp_kernel	ib_create_named_qp
+#endif
+
+#ifndef COMPAT_HAS_SIZE_ADD
+static inline size_t size_add(size_t first, size_t second)
+{
+	return first + second < first ? ~(size_t)0 : first + second;
+}
+#endif
+
+/* Counters were once described by an array of their names. */
+#ifdef COMPAT_HAS_STAT_DESC
+#define compat_stat_descs(descs)	(descs)
+#else
+struct rdma_stat_desc {
+	const char *name;
+};
+
+#define compat_stat_descs(descs)	(&(descs)->name)
+#endif
+
+/*
+ * A provider once allocated and freed its own QPs. For a struct PREFIX_qp that
+ * starts with its ib_qp, these wrap PREFIX_create_qp() and PREFIX_destroy_qp().
+ */
+#ifdef COMPAT_HAS_CORE_ALLOCATED_QP
+#define COMPAT_DEFINE_QP_OPS(prefix)	static_assert(!offsetof(struct prefix##_qp, ibqp))
+#define COMPAT_QP_OPS(prefix)								\
+	.create_qp = prefix##_create_qp,						\
+	.destroy_qp = prefix##_destroy_qp,						\
+	INIT_RDMA_OBJ_SIZE(ib_qp, prefix##_qp, ibqp)
+#else
+#define COMPAT_DEFINE_QP_OPS(prefix)							\
+static struct ib_qp *prefix##_alloc_qp(struct ib_pd *pd, struct ib_qp_init_attr *init,	\
+				       struct ib_udata *udata)				\
+{											\
+	struct prefix##_qp *whole = kzalloc(sizeof(*whole), GFP_KERNEL);		\
+	struct ib_qp *qp = (struct ib_qp *)whole;					\
+	int err;									\
+											\
+	if (!qp)									\
+		return ERR_PTR(-ENOMEM);						\
+	qp->device = pd->device;							\
+	qp->pd = pd;									\
+	qp->qp_type = init->qp_type;							\
+	qp->send_cq = init->send_cq;							\
+	qp->recv_cq = init->recv_cq;							\
+	err = prefix##_create_qp(qp, init, udata);					\
+	if (!err)									\
+		return qp;								\
+	kfree(qp);									\
+	return ERR_PTR(err);								\
+}											\
+											\
+static int prefix##_free_qp(struct ib_qp *qp, struct ib_udata *udata)			\
+{											\
+	int err = prefix##_destroy_qp(qp, udata);					\
+											\
+	if (!err)									\
+		kfree(qp);								\
+	return err;									\
+}											\
+static_assert(!offsetof(struct prefix##_qp, ibqp))
+
+#define COMPAT_QP_OPS(prefix)								\
+	.create_qp = prefix##_alloc_qp,							\
+	.destroy_qp = prefix##_free_qp
 #endif
 
 /* MODULE_IMPORT_NS() takes a string in some kernels and a bare word in others. */

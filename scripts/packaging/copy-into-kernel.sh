@@ -67,7 +67,8 @@ tree=$(realpath "$1")
 put include/rdma "$top"/include/rdma/*.h
 put include/uapi/rdma "$top"/include/uapi/rdma/*.h
 put Documentation/netlink/specs "$top"/Documentation/netlink/specs/*.yaml
-put drivers/infiniband/caps/compat "$top"/compat/*
+put drivers/infiniband/caps/compat "$top"/compat/{compat.h,probes.mk}
+put drivers/infiniband/caps/compat/missing/kunit "$top"/compat/missing/kunit/*.h
 add_module caps CONFIG_RDMA_CAPS
 add_module sw/sim CONFIG_RDMA_SIM
 [ -z "$converted" ] || add_converted

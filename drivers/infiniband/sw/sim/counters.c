@@ -24,7 +24,8 @@ void sim_count(struct sim_port *from, struct sim_port *to, enum sim_wire wire, u
 
 static struct rdma_hw_stats *sim_alloc_hw_port_stats(struct ib_device *ibdev, u32 num)
 {
-	return rdma_alloc_hw_stats_struct(sim_counter_descs, ARRAY_SIZE(sim_counter_descs), 0);
+	return rdma_alloc_hw_stats_struct(compat_stat_descs(sim_counter_descs),
+					  ARRAY_SIZE(sim_counter_descs), 0);
 }
 
 static int sim_get_hw_stats(struct ib_device *ibdev, struct rdma_hw_stats *stats, u32 num,

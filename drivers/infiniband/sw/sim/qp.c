@@ -300,10 +300,10 @@ static int sim_query_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
 	return 0;
 }
 
+COMPAT_DEFINE_QP_OPS(sim);
+
 const struct ib_device_ops sim_qp_ops = {
-	.create_qp = sim_create_qp,
-	.destroy_qp = sim_destroy_qp,
+	COMPAT_QP_OPS(sim),
 	.modify_qp = sim_modify_qp,
 	.query_qp = sim_query_qp,
-	INIT_RDMA_OBJ_SIZE(ib_qp, sim_qp, ibqp),
 };

@@ -3,6 +3,7 @@
 #ifndef SIM_RING_H
 #define SIM_RING_H
 
+#include <linux/mm.h>
 #include <linux/slab.h>
 #include <linux/spinlock.h>
 
