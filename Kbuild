@@ -5,7 +5,12 @@
 export CONFIG_RDMA_CAPS ?= m
 export CONFIG_RDMA_SIM ?= m
 
+include $(src)/compat/stack.mk
 include $(src)/compat/probes.mk
+
+ifneq ($(and $(rdma-stack),$(RDMA_CAPS_CONVERTED)),)
+$(error The converted modules are made from the kernel's own, and do not fit the RDMA stack in $(rdma-stack))
+endif
 
 subdir-ccflags-y += -I$(src)/include -include $(src)/compat/compat.h $(compat-flags)
 

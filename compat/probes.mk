@@ -30,4 +30,5 @@ compat-flags += $(call probe,STAT_DESC,rdma/ib_verbs.h,struct rdma_stat_desc)
 compat-flags += $(call probe,CORE_ALLOCATED_QP,rdma/ib_verbs.h,DECLARE_RDMA_OBJ_SIZE.ib_qp\W)
 compat-flags += $(call probe,DRIVER_ERDMA,uapi/rdma/ib_user_ioctl_verbs.h,\WRDMA_DRIVER_ERDMA)
 compat-flags += $(call probe,CREATE_QP_KERNEL,rdma/ib_verbs.h,ib_create_qp_kernel)
-compat-flags += $(call probe,SIZE_ADD,linux/overflow.h,size_add)
+# A vendor's wrapper adds this one where the kernel lacks it.
+compat-flags += $(call probe,SIZE_ADD,linux/overflow.h $(rdma-stack:=/include/linux/overflow.h),size_add)

@@ -7,6 +7,9 @@
 . "$(dirname "$0")/lib.sh"
 
 [ $# -ge 2 ] || die "usage: ${0##*/} KDIR DIR [SOURCE.deb]"
+stack=$("$top/compat/find-stack.sh" "$(kernel_release "$1")" "$1") || die "$stack"
+[ -z "$stack" ] ||
+	die "the converted modules are made from the kernel's own, and do not fit the RDMA stack in ${stack% *}"
 converted=$("$top/scripts/convert.sh" "$1" "${3-}")
 work=$top/build/converted/$(kernel_release "$1")
 

@@ -27,7 +27,7 @@ check_sparse_ran()
 }
 
 # Debug information is slow to make, and no test reads it.
-options=(W=1 KCFLAGS=-g0 CONFIG_DEBUG_INFO_BTF_MODULES=)
+options=(RDMA_STACK=kernel W=1 KCFLAGS=-g0 CONFIG_DEBUG_INFO_BTF_MODULES=)
 if [ "${1-}" = -s ]; then
 	options+=(C=2)
 	shift

@@ -30,7 +30,7 @@ try()
 		printf '%s\n' "$2/76-rdma-caps.rules" "$updates"/rdma-caps/{rdma_{caps,sim}.ko,Module.symvers} \
 			"$1"/{bin/rdma-caps,lib/rdma-caps/udev-protocols} \
 			"$1"/share/{man/man8/rdma-caps.8,bash-completion/completions/rdma-caps} \
-			"$1"/include/{rdma-caps/ulp.mk,rdma/rdma_caps_netlink.h}
+			"$1"/include/{rdma-caps/{ulp.mk,stack.mk,find-stack.sh},rdma/rdma_caps_netlink.h}
 		find "$top/include/rdma" -name '*.h' -printf "$1/include/rdma-caps/rdma/%P\n"
 	} | sort) || die "PREFIX=/$1 installs the wrong files"
 	grep -qF "\"/$1/lib/rdma-caps/udev-protocols\"" "$root/$2/76-rdma-caps.rules" ||

@@ -9,4 +9,5 @@ kdir=$("$top/scripts/kernel.sh" stock-6.1)/build
 work=$top/build/headers-6.1
 
 link_sources "$work"
-make -s -C "$kdir" M="$work" -j "$(nproc)" W=1 KCFLAGS='-Werror -g0' CONFIG_DEBUG_INFO_BTF_MODULES= modules
+make -s -C "$kdir" M="$work" -j "$(nproc)" RDMA_STACK=kernel \
+	W=1 KCFLAGS='-Werror -g0' CONFIG_DEBUG_INFO_BTF_MODULES= modules

@@ -27,4 +27,4 @@ diff -u <(grep '/\* decide' legacy.c) <(semantic_patch -D context | sed -n 's/^-
 
 make -s -C "$top" install-headers PREFIX="$work"
 printf 'obj-m := legacy.o\ninclude %s\n' "$work/include/rdma-caps/ulp.mk" >Kbuild
-timeout 300 make -s -C "$kernel/build" M="$work" W=1 KCFLAGS=-Werror RDMA_CAPS_SYMVERS=unused legacy.o
+timeout 300 make -s -C "$kernel/build" M="$work" RDMA_STACK=kernel W=1 KCFLAGS=-Werror RDMA_CAPS_SYMVERS=unused legacy.o

@@ -43,6 +43,8 @@ install_packages()
 	check_uses "they replace no module" stock
 	check "the converted modules install" apt-get install "$TOP"/deb/converted/*.deb
 	check_uses "they take the place of the stock ones" converted
+	check_eq "the hook leaves a core that fits alone" "" \
+		"$(/usr/lib/rdma-caps/kernel-hook "$release" 2>&1 | sed '/uses the converted/d')"
 
 	cp -r "$TOP/kunit/packages/ulp" /usr/src/my_ulp-1.0
 	check "a second DKMS module builds" dkms install my_ulp/1.0 -k "$release"

@@ -39,7 +39,8 @@ install-sim: modules
 
 install-headers:
 	install -D -m 644 -t '$(HEADER_DIR)/rdma' include/rdma/*.h
-	install -m 644 scripts/packaging/ulp.mk '$(HEADER_DIR)'
+	install -m 644 scripts/packaging/ulp.mk compat/stack.mk '$(HEADER_DIR)'
+	install compat/find-stack.sh '$(HEADER_DIR)'
 
 install-uapi:
 	install -D -m 644 include/uapi/rdma/rdma_caps_netlink.h '$(UAPI_HEADER)'

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# kernel-hook RELEASE: build rdma_caps for a kernel that has just been installed.
+# kernel-hook RELEASE: build rdma_caps for a kernel that has just been installed, or
+# whose RDMA stack may have changed.
 #
 # This stands in for DKMS's AUTOINSTALL, where a failed build leaves the kernel
 # package unconfigured.  It always succeeds.
@@ -9,23 +10,49 @@ release=$1
 modules=/lib/modules/$release
 core=rdma-caps/@VERSION@
 
-# A kernel package may be upgraded without a change of name.
-is_stale()
+# DKMS's own hook would build a vendor's stack only after this one has run.
+build_vendor_stack()
 {
-	local file
+	local name versions
 
-	for file in "$modules"/updates/dkms/rdma_caps.ko*; do
-		[ -e "$file" ] && modprobe --show-modversions "$file" |
-			grep -qvxFf <(cut -f1,2 "$modules/build/Module.symvers") && return
+	for name in mlnx-ofed-kernel mlnx-ofa_kernel; do
+		versions=$(compgen -G "/var/lib/dkms/$name/*/source" | cut -d/ -f6 | sort -V)
+		if [ -n "$versions" ] && ! compgen -G "/var/lib/dkms/$name/kernel-$release-*" >/dev/null; then
+			dkms install "$name/${versions##*$'\n'}" -k "$release"
+		fi
 	done
+}
+
+# is_current FILE: it was built against this RDMA stack, whose tag ends its
+# namespace, and for this kernel, which may be upgraded without a change of name.
+is_current()
+{
+	local found stack tag
+
+	found=$(/usr/include/rdma-caps/find-stack.sh "$release" "$modules/build") || return
+	read -r stack tag <<<"$found"
+	[[ $(modinfo -F import_ns "$1" | grep -m1 ^RDMA_CAPS) =~ ^RDMA_CAPS_[0-9]+${tag:+_$tag}$ ]] &&
+		! modprobe --show-modversions "$1" |
+		grep -qvxFf <(cut -f1,2 "$modules/build/Module.symvers" ${stack:+"$stack/Module.symvers"})
 }
 
 build()
 {
-	if is_stale; then
+	local file
+
+	build_vendor_stack
+	if file=$(compgen -G "/var/lib/dkms/$core/$release/*/module/rdma_caps.ko*") && ! is_current "$file"; then
 		dkms unbuild "$core" -k "$release" || return
 	fi
-	dkms install "$core" -k "$release"
+	[[ $(dkms status "$core" -k "$release") = *': installed'* ]] || dkms install "$core" -k "$release"
+}
+
+report_failure()
+{
+	local log=/var/lib/dkms/$core/build/make.log
+
+	echo "rdma-caps: cannot build rdma_caps for Linux $release, which will run without it. See $log."
+	sed -n 's/^.*\/compat\/[a-z]*\.mk:[0-9]*: \*\*\* \(.*\)  Stop\.$/rdma-caps: \1/p' "$log"
 }
 
 # A kernel package's standard output may belong to debconf.
@@ -33,8 +60,7 @@ exec >&2 </dev/null
 
 if [ -e "$modules/build/include" ] && [ ! -e /etc/dkms/no-autoinstall ] &&
 	grep -qs '^CONFIG_INFINIBAND=' "$modules/build/.config"; then
-	build || echo "rdma-caps: cannot build rdma_caps for Linux $release, which will run" \
-		"without it. See /var/lib/dkms/$core/build/make.log."
+	build || report_failure
 fi
 /usr/lib/rdma-caps/select-modules "$release"
 exit 0

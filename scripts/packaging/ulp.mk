@@ -3,7 +3,10 @@
 #
 #	include rdma-caps/ulp.mk
 
-subdir-ccflags-y += -I$(dir $(lastword $(MAKEFILE_LIST)))
+rdma-caps-dir := $(dir $(lastword $(MAKEFILE_LIST)))
+subdir-ccflags-y += -I$(rdma-caps-dir)
+
+include $(rdma-caps-dir)stack.mk
 
 # From DKMS, from "make install", and the converted RDMA CM's own exports.
 RDMA_CAPS_SYMVERS ?= $(wildcard /var/lib/dkms/rdma-caps/kernel-$(KERNELRELEASE)-*/Module.symvers \

@@ -2,8 +2,10 @@
 /* Asking the kernel: one request is built, sent and answered at a time. */
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/utsname.h>
 #include <linux/genetlink.h>
 
 #include "tool.h"
@@ -38,6 +40,48 @@ static void take_family(const struct reply *reply, void *context)
 	family = mnl_attr_get_u16(reply->attr[CTRL_ATTR_FAMILY_ID]);
 }
 
+/* The file that modprobe would load as @module, or NULL. @list is modules.dep. */
+static char *module_file(FILE *list, const char *module)
+{
+	char *name = format("/%s.ko", module), *line = NULL;
+	size_t size;
+
+	rewind(list);
+	while (getline(&line, &size, list) > 0) {
+		line[strcspn(line, ":")] = '\0';
+		if (strstr(line, name))
+			return line;
+	}
+	return NULL;
+}
+
+/* Loading the module to see why that fails would change the host. */
+static __noreturn void fail_not_loaded(void)
+{
+	const char *rebuild = "dpkg-reconfigure rdma-caps-dkms, or make install";
+	struct utsname host;
+	char *ib_core;
+	FILE *list;
+
+	uname(&host);
+	list = fopen(format("/lib/modules/%s/modules.dep", host.release), "r");
+	if (!list)
+		fail(CANNOT_ASK, "rdma_caps is not loaded: run modprobe rdma_caps on the host");
+	if (!module_file(list, "rdma_caps"))
+		fail(CANNOT_ASK,
+		     "rdma_caps is not built for Linux %s: install its headers, then run %s",
+		     host.release, rebuild);
+
+	ib_core = module_file(list, "ib_core");
+	if (ib_core && strncmp(ib_core, "kernel/", strlen("kernel/")))
+		fail(CANNOT_ASK,
+		     "rdma_caps is not loaded: run modprobe rdma_caps. If that fails, it was not built against the vendor's %s: run %s",
+		     ib_core, rebuild);
+	fail(CANNOT_ASK,
+	     "rdma_caps is not loaded: run modprobe rdma_caps. If that fails, dmesg says why; after a change of ib_core, run %s",
+	     rebuild);
+}
+
 static void connect_once(void)
 {
 	int on = 1;
@@ -54,7 +98,7 @@ static void connect_once(void)
 	if (ask(take_family, NULL))
 		return;
 	if (refusal.err == ENOENT)
-		fail(CANNOT_ASK, "rdma_caps is not loaded: run modprobe rdma_caps");
+		fail_not_loaded();
 	fail(CANNOT_ASK, "cannot find the netlink family: %s", refusal.text);
 }
 
