@@ -87,6 +87,16 @@ run_packages()
 	echo 'options rdma_caps default_protocol=roce-v1' >/etc/modprobe.d/rdma-caps.conf
 }
 
+run_rebooted()
+{
+	check_eq "/boot is on a disk of its own" /dev/vda "$(findmnt -no SOURCE /boot)"
+	check_says "the boot has kept the converted modules" 'uses the converted' journalctl -u rdma-caps-select
+	add_first_device
+	check "the converted RDMA CM runs" is_converted rdma_cm
+	modprobe ib_ipoib
+	check "and so does the converted IPoIB" is_converted ib_ipoib
+}
+
 run_locked_down()
 {
 	add_first_device

@@ -60,7 +60,6 @@ install_other_kernel()
 {
 	local other
 
-	check "the converted modules install again" apt-get install "$TOP"/deb/converted/*.deb
 	check "another kernel installs" apt-get install linux-{image,headers}-amd64
 	other=$(basename /lib/modules/6.1.*)
 	check_eq "it gets the core and the second module, and keeps its own RDMA CM" \
@@ -96,7 +95,8 @@ upgrade_kernel()
 
 survive_changes()
 {
-	local source select=(/usr/lib/rdma-caps/select-modules "$release") place version
+	local source select=(/usr/lib/rdma-caps/select-modules "$release") version
+	local package=/usr/lib/rdma-caps/converted/$release
 
 	source=$(echo /usr/src/rdma-caps-*)
 	dkms remove my_ulp/1.0 --all >/dev/null
@@ -104,21 +104,18 @@ survive_changes()
 	check "the other kernel can be removed" apt-get purge '^linux-(image|headers)-(6\.1\.|amd64)' \
 		linux-kbuild-6.1 linux-compiler-gcc-12-x86
 
-	for place in extra/vendor updates/dkms; do
-		install -D -t "/tmp/package/lib/modules/$release/$place" \
-			"/lib/modules/$release"/kernel/drivers/infiniband/core/ib_core.ko*
-		make_package vendor-stack 1
-		check_says "a vendor's ib_core in $place is noticed" "another RDMA stack.*$place/ib_core" \
-			dpkg -i /tmp/vendor-stack.deb
-		check_uses "and the converted modules make way" stock
-		check_says "they decline to be installed over it" 'another RDMA stack' \
-			dpkg -i "$TOP"/deb/converted/*.deb
-		dpkg -P vendor-stack &>/dev/null
-		check_uses "they are back once it has gone" converted
-	done
+	install -D -t "/tmp/package/lib/modules/$release/extra/mended" \
+		"/lib/modules/$release"/kernel/drivers/infiniband/core/ib_core.ko*
+	make_package mended-core 1
+	check_says "another copy of the kernel's ib_core is noticed" "another RDMA stack.*mended/ib_core" \
+		dpkg -i /tmp/mended-core.deb
+	check_uses "and the converted modules make way" stock
+	check_eq "the core stays, as it fits that copy" updates/dkms "$(origin rdma_caps)"
+	dpkg -P mended-core &>/dev/null
+	check_uses "they are back once it has gone" converted
 
 	version=$(dpkg-query -W -f '${Version}' "linux-image-$release")
-	check_says "an upgrade of the kernel under the same name is noticed" 'which is not in /boot' \
+	check_says "an upgrade of the kernel under the same name is noticed" 'which is not installed' \
 		upgrade_kernel "$version+1" 's/\(#1 SMP[A-Z_ ]*\) Debian /\1 Update /g'
 	check_uses "the new build runs its own modules" stock
 	check "the old build comes back" upgrade_kernel "$version" 's/\(#1 SMP[A-Z_ ]*\) Update /\1 Debian /g'
@@ -129,6 +126,13 @@ survive_changes()
 	check_says "a core with other headers is noticed" 'other headers' "${select[@]}"
 	mv /tmp/rdma_caps.h /usr/include/rdma-caps/rdma
 	check_says "and so is the right one" 'uses the converted' "${select[@]}"
+
+	# Only the namespace tells these from the right ones: as if built for release 0.1.1.
+	cp "$package/modules/rdma_cm.ko" /tmp
+	LC_ALL=C sed -i 's/import_ns=RDMA_CAPS/import_xx=RDMA_CAPS/g' "$package/modules/rdma_cm.ko"
+	check_says "modules that the core would refuse are noticed" 'other symbol versions' "${select[@]}"
+	mv /tmp/rdma_cm.ko "$package/modules"
+	check_says "and so are the right ones" 'uses the converted' "${select[@]}"
 
 	# As if the kernel's upgrade had changed a symbol that the core imports.
 	cp "/lib/modules/$release/build/Module.symvers" /tmp

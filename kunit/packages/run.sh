@@ -6,6 +6,8 @@
 
 # shellcheck source=scripts/packaging/debian-root.sh
 . "$(dirname "$0")/../../scripts/packaging/debian-root.sh"
+# shellcheck source=kunit/packages/vendor/stand-in.sh
+. "$top/kunit/packages/vendor/stand-in.sh"
 
 [ "$EUID" = 0 ] || die "debootstrap and chroot need root: use sudo"
 work=$top/build/packages
@@ -38,14 +40,21 @@ chrooted()
 	tally "$1"
 }
 
-# booted STAGE SERIES [KERNEL-OPTION]
+# booted STAGE SERIES [KERNEL-OPTION]: /boot is a disk, which is mounted late.
 booted()
 {
-	local kernels=("$root/boot/vmlinuz-$2".*)
+	local kernels
+
+	mv "$root/boot" "$work/boot"
+	mkdir "$root/boot"
+	rm -f "$work/boot.img"
+	mke2fs -q -t ext4 -L boot -d "$work/boot" "$work/boot.img" 256M >/dev/null
+	kernels=("$work/boot/vmlinuz-$2".*)
 
 	timeout --foreground 1200 qemu-system-x86_64 -nodefaults -no-user-config -display none -nic none \
 		-no-reboot -accel tcg -cpu qemu64,+rdrand -m 1024 -serial "file:$work/$1.console" \
 		-kernel "${kernels[0]}" -initrd "${kernels[0]/boot\/vmlinuz/boot/initrd.img}" \
+		-drive "file=${work//,/,,}/boot.img,format=raw,if=virtio" \
 		-virtfs "local,path=${root//,/,,},mount_tag=root,security_model=passthrough" \
 		-append "console=ttyS0 no_timer_check tsc=reliable tsc_early_khz=${tsc_khz:-0}
 			 panic=-1 oops=panic ${3-} root=root rootfstype=9p rw
@@ -53,21 +62,25 @@ booted()
 			 systemd.run=\"/bin/sh -c '/opt/test/kunit/packages/stage.sh $1 >/opt/test/out 2>&1'\"
 			 systemd.run_success_action=reboot-force systemd.run_failure_action=reboot-force" \
 		</dev/null || true
+	mv -T "$work/boot" "$root/boot"
 	mv "$root/opt/test/out" "$work/$1.out" || touch "$work/$1.out"
 	tally "$1"
 }
 
 set_up()
 {
-	local base
+	local base vendor
 
 	base=$(debian_root)
+	vendor=$(stand_in)
 	rm -rf "$work"
 	mkdir -p "$work"
 	cp -a --reflink=auto "$base" "$root"
 	rm -rf "$root/var/log/journal"
+	echo 'LABEL=boot /boot ext4 ro' >>"$root/etc/fstab"
 	mkdir "$root/opt/test"
 	cp -r "$top"/{kunit,build/deb} "$root/opt/test"
+	cp -r "$vendor" "$root/opt/test/stand-in"
 	git clone -q --bare --no-hardlinks "$top" "$root/opt/test/rdma-caps.git"
 }
 
@@ -83,8 +96,13 @@ chrooted install_from_source
 booted run_from_source 6.12
 chrooted install_packages
 booted run_packages 6.12
+booted run_rebooted 6.12
+booted run_rebooted 6.12
 booted run_locked_down 6.12 lockdown=integrity
 booted run_again 6.12
+chrooted install_vendor_stack
+booted run_vendor_stack 6.12
+chrooted remove_vendor_stack
 chrooted install_other_kernel
 booted run_other_kernel 6.1
 chrooted survive_changes

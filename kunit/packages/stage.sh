@@ -52,6 +52,8 @@ check_says()
 . $TOP/kunit/packages/chrooted.sh
 # shellcheck source=kunit/packages/booted.sh
 . $TOP/kunit/packages/booted.sh
+# shellcheck source=kunit/packages/vendor/stages.sh
+. $TOP/kunit/packages/vendor/stages.sh
 
 "$1"
 sync

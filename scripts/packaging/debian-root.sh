@@ -44,8 +44,8 @@ bootstrap()
 		echo force-unsafe-io
 		printf 'path-exclude=/lib/modules/*/kernel/%s/*\n' sound drivers fs net
 		printf 'path-include=/lib/modules/*/kernel/%s*\n' fs/{9p,netfs,fscache,configfs,autofs}/ \
-			net/{9p/9pnet{.,_virtio},ipv{4/,6/ip6_}udp_tunnel} \
-			drivers/{virtio/,net/dummy,infiniband/{core,sw/rxe,ulp/ipoib}/}
+			fs/{ext4/,jbd2/,mbcache} net/{9p/9pnet{.,_virtio},ipv{4/,6/ip6_}udp_tunnel} \
+			drivers/{virtio/,block/virtio_blk,net/dummy,infiniband/{core,sw/rxe,ulp/ipoib}/}
 	} >root/etc/dpkg/dpkg.cfg.d/guest
 	mkdir -p root/etc/initramfs-tools/conf.d
 	echo MODULES=list >root/etc/initramfs-tools/conf.d/guest

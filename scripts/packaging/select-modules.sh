@@ -41,10 +41,30 @@ signatures_are_enforced()
 		"/boot/config-$release"
 }
 
-# core_differs FILE: it lacks an export that the converted modules were built
-# against, or wants other versions of the kernel's symbols.
+# The image says which build will run next.  /boot may not be mounted, as early in
+# a boot; then only the running kernel can be asked.
+is_their_kernel()
+{
+	local images=(/boot/vmlinu[xz]-"$release")
+
+	if [ -z "$boot" ] && [ ${#images[@]} != 0 ]; then
+		grep -qaFf "$package/kernel-version" "${images[@]}"
+	else
+		[ "$(uname -rv)" = "$release $(<"$package/kernel-version")" ]
+	fi
+}
+
+# namespace FILE: where that module looks for the exports of rdma_caps.
+namespace()
+{
+	modinfo -F import_ns "$1" | sed -n '/^RDMA_CAPS/{p;q}'
+}
+
+# core_differs FILE: it has another namespace than the converted modules, lacks an
+# export that they were built against, or wants other versions of the kernel's symbols.
 core_differs()
 {
+	[ "$(namespace "$1")" != "$(namespace "$package/modules/rdma_cm.ko")" ] ||
 	grep -qvxFf <(modprobe --show-exports "$1") "$package/core-exports" ||
 	[ -n "$(modprobe --show-modversions "$1" | sort -u - "$package/core-imports" |
 		cut -f2 | sort | uniq -d)" ]
@@ -58,8 +78,8 @@ obstacle()
 	if [ ! -d "$package" ]; then
 		echo "their package is not installed"
 		return
-	elif ! grep -qsaFf "$package/kernel-version" /boot/vmlinu[xz]-"$release" /dev/null; then
-		echo "they are for the build '$(<"$package/kernel-version")', which is not in /boot"
+	elif ! is_their_kernel; then
+		echo "they are for the build '$(<"$package/kernel-version")', which is not installed"
 		return
 	fi
 
@@ -94,12 +114,10 @@ refresh()
 {
 	[ -d "$modules/kernel" ] || return 0
 	depmod "$release"
-	if [ -e "/boot/initrd.img-$release" ]; then
-		if [ -z "$boot" ] && command -v update-initramfs >/dev/null; then
-			update-initramfs -u -k "$release" >&2
-		else
-			say "rebuild /boot/initrd.img-$release if it loads RDMA modules"
-		fi
+	if [ -z "$boot" ] && [ -e "/boot/initrd.img-$release" ] && command -v update-initramfs >/dev/null; then
+		update-initramfs -u -k "$release" >&2
+	else
+		say "rebuild the initramfs of Linux $release if it loads RDMA modules"
 	fi
 	if [ "$release" = "$(uname -r)" ] && [[ -d /sys/module/rdma_cm || -d /sys/module/ib_ipoib ]]; then
 		say "reboot to replace the rdma_cm and ib_ipoib that are loaded now"
