@@ -11,9 +11,14 @@
  * Consumers compile in the layouts of these headers, and symbol versions neither
  * cover them all nor exist on every kernel. So the exports lie in this namespace,
  * which changes with any layout: the loader refuses a module built for another.
+ * They compile in ib_core's layouts too, so the build adds a tag for a vendor's.
  */
 #define RDMA_CAPS_ABI	RDMA_CAPS_2
-MODULE_INFO(import_ns, __stringify(RDMA_CAPS_ABI));
+#ifndef RDMA_CAPS_STACK_TAG
+#define RDMA_CAPS_STACK_TAG
+#endif
+#define RDMA_CAPS_NAMESPACE	__PASTE(RDMA_CAPS_ABI, RDMA_CAPS_STACK_TAG)
+MODULE_INFO(import_ns, __stringify(RDMA_CAPS_NAMESPACE));
 
 /**
  * DOC: The port's record

@@ -5,7 +5,7 @@
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/../../scripts/lib.sh"
 
-RECORDED='RDMA_CAPS_2 22873f55fdc9ecbf'
+RECORDED='RDMA_CAPS_2 9d4f9b6ca3e50f2d'
 
 name=$(grep -oP '^#define RDMA_CAPS_ABI\s+\K\w+' "$top/include/rdma/rdma_caps.h")
 # Each type's definition and each constant, in any order and without comments.

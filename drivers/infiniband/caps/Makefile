@@ -8,7 +8,7 @@ rdma_caps-y := main.o record.o derive.o provider.o names.o protocol.o choice.o \
 	       sysfs.o netlink.o netlink_attr.o netlink_gen.o \
 	       netlink_port.o netlink_check.o netlink_route.o netlink_endpoint.o
 
-ccflags-y += -D'DEFAULT_SYMBOL_NAMESPACE=COMPAT_SYMBOL_NS(RDMA_CAPS_ABI)'
+ccflags-y += -D'DEFAULT_SYMBOL_NAMESPACE=COMPAT_SYMBOL_NS(RDMA_CAPS_NAMESPACE)'
 
 GCOV_PROFILE := $(CONFIG_GCOV_PROFILE_RDMA_CAPS)
 

@@ -85,17 +85,40 @@ static struct class_interface rdma_caps_interface = {
 	.remove_dev	= rdma_caps_remove_dev,
 };
 
+/*
+ * A vendor's ib_core has other structures, and not every kernel has symbol versions
+ * to refuse us. In a new device, these members point to themselves; they lie after
+ * its operations, its struct device and its attributes.
+ */
+static bool __init rdma_caps_layout_matches(const struct ib_device *blank)
+{
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(blank->cq_pools); i++)
+		if (!list_empty(&blank->cq_pools[i]))
+			return false;
+	return list_empty(&blank->event_handler_list) && blank->coredev.owner == blank &&
+	       list_empty(&blank->unregistration_work.entry);
+}
+
 /* ib_core does not export its class, but even an unregistered device points to it. */
 static int __init rdma_caps_register_interface(void)
 {
 	struct blank_device {
 		struct ib_device device;
+		u8 room_for_a_larger_one[PAGE_SIZE];
 	} *blank = ib_alloc_device(blank_device, device);
+	bool matches;
 
 	if (!blank)
 		return -ENOMEM;
+	matches = rdma_caps_layout_matches(&blank->device);
 	rdma_caps_interface.class = blank->device.dev.class;
 	ib_dealloc_device(&blank->device);
+	if (!matches) {
+		pr_err("built for another ib_core than the one that is loaded: build it again\n");
+		return -ENOEXEC;
+	}
 	return class_interface_register(&rdma_caps_interface);
 }
 
