@@ -312,7 +312,7 @@ add_cases()
 				add_case $site $kind path=link family=4 source=bound near=v2 later=v1 far="$far"
 		done
 		[ "${fabric[site]}" != roce ] || [ -z "${traits[site]}" ] ||
-			add_case $site rc path=self family=4 listener=address
+			add_case $site rc path=self family=4 source=given listener=address
 	done
 	for kind in rc ud; do
 		for path in gid loopback vlan; do

@@ -180,22 +180,6 @@ check_v1_gateways()
 	ip link delete veth0
 }
 
-check_groups()
-{
-	local story host
-
-	exec {host}</proc/self/ns/net
-	put "$DEFAULT" roce-v2
-	cm_step open ud $host $host
-	cm_step bind 192.0.2.1
-	cm_step join 239.1.1.1
-	check_match "a v2 group is joined by IGMP" 239.1.1.1 "$(ip maddress show dev veth0)"
-	put "$DEFAULT" roce-v1
-	cm_step close
-	check_eq "and left so, whatever the default has become" '' \
-		"$(ip maddress show dev veth0 | grep 239.1.1.1 || true)"
-}
-
 # Once sim1 has an IB port too, a listener that needs the SA is on that device.
 check_listener()
 {
@@ -227,5 +211,4 @@ add_gateways
 cm_load converted
 check_default
 check_wire
-check_groups
 check_listener

@@ -39,30 +39,13 @@ identifier id_priv;
 -	id_priv->gid_type = cma_dev->default_gid_type[slot];
 +	id_priv->gid_type = cma_bound_gid_type(id_priv);
 
-// A group is left as it was joined, whatever the default has become since.
-// Sites: 1
-@type_in_group@
-@@
- struct cma_multicast {
- ...
-	u8 join_state;
-+	enum ib_gid_type gid_type;
- };
-
-// Sites: 1
-@on_join@
-expression mc, state;
-@@
-	mc->join_state = state;
-+	mc->gid_type = cma_new_gid_type(id_priv);
-
 // Sites: 3
 @for_multicast@
 expression result, slot;
 symbol id_priv;
 @@
 -	result = id_priv->cma_dev->default_gid_type[slot];
-+	result = mc->gid_type;
++	result = cma_new_gid_type(id_priv);
 
 // Sites: 3
 @for_binding@
