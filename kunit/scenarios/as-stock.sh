@@ -101,7 +101,7 @@ host_commands()
 # add_roce_site NEAR FAR [TRAIT]...: two simulated ports of these personalities.
 #   bond    the near port's netdev is under a bond
 #   spare   a later near port, with both versions and no way out, has the same netdev
-#   dead    an earlier near port, which is down, has the same netdev
+#   dead    an earlier near port, whose link is down, is under one bridge with it
 #   second  the near port is its device's second, after an InfiniBand one
 #   full    the near port's table has no room for the v2 GID of its IPv4 address
 add_roce_site()
@@ -118,7 +118,11 @@ add_roce_site()
 
 	printf -v mac 02:00:00:00:%02d $site
 	ip link add "n$site" address "$mac:01" type veth peer name "f$site" address "$mac:02"
-	[[ ${traits[site]} != *dead* ]] || sim_add "dead$site" "roce-v2,gids=32,netdev=n$site"
+	if [[ ${traits[site]} = *dead* ]]; then
+		ip link add "d$site" type dummy
+		sim_add "dead$site" "roce-v2,gids=32,netdev=d$site"
+		echo "link set d$site netns ${home[site]}" >>/run/moves
+	fi
 	sim_add "near$site" "${ports[@]}" "$1,gids=$gids,netdev=n$site"
 	sim_add "far$site" "$2,gids=32,netdev=f$site,cable=${near_port[site]}"
 	[[ ${traits[site]} != *spare* ]] || sim_add "spare$site" "roce,gids=32,netdev=n$site,cable=spare$site"
@@ -127,6 +131,10 @@ add_roce_site()
 	if [[ ${traits[site]} = *bond* ]]; then
 		netdev=b$site
 		printf '%s\n' "link add $netdev type bond mode active-backup" "link set n$site master $netdev"
+	elif [[ ${traits[site]} = *dead* ]]; then
+		netdev=b$site
+		printf '%s\n' "link add $netdev address $mac:01 type bridge" \
+			"link set n$site master $netdev up" "link set d$site master $netdev up carrier off"
 	fi >>"/run/${home[site]}.batch"
 	ethernet_commands "$site" 1 "$netdev" >>"/run/${home[site]}.batch"
 	ethernet_commands "$site" 2 "f$site" >>/run/far.batch
@@ -313,6 +321,7 @@ add_cases()
 		done
 		[ "${fabric[site]}" != roce ] || [ -z "${traits[site]}" ] ||
 			add_case $site rc path=self family=4 source=given listener=address
+		[[ ${traits[site]-} != *dead* ]] || add_case $site rc path=link source=given
 	done
 	for kind in rc ud; do
 		for path in gid loopback vlan; do
@@ -347,7 +356,7 @@ find_addresses()
 {
 	local netdevs=("n$site" "f$site")
 
-	[[ ${traits[site]-} != *bond* ]] || netdevs[0]=b$site
+	[[ ! ${traits[site]-} =~ bond|dead ]] || netdevs[0]=b$site
 	[ "${fabric[site]}" != ib ] || netdevs=(ib0 ib1)
 	any=0.0.0.0 there=far
 	[ "$family" = 4 ] || any=::
@@ -440,9 +449,10 @@ find_expectation()
 		# A gateway raises v1 to v2, which a v1-only peer does not answer.
 		allowed=${BASH_REMATCH[1]}v2
 		[ "${far_versions[site]}" = v1 ] || allowed+=${BASH_REMATCH[2]/%,v1/,v2}
-	elif [[ ${traits[site]-} = *dead* && $1 = *failed* && $path != self ]]; then
+	elif [[ ${traits[site]-} = *dead* && $1 = *failed* && $source != bound &&
+		! $path =~ self|loopback ]]; then
 		# Stock bound a port that is down, and got nothing through it.
-		allowed=${wanted//dead/near}
+		wanted=${wanted//dead/near} allowed=$wanted
 	fi
 }
 
@@ -476,7 +486,8 @@ enough()
 }
 
 modprobe ib_core recv_queue_size=64 send_queue_size=64
-modprobe -a veth 8021q rdma_sim
+modprobe -a veth 8021q bridge rdma_sim
+modprobe dummy numdummies=0
 modprobe bonding max_bonds=0
 add_sites
 add_cases

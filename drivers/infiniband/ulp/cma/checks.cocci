@@ -66,16 +66,42 @@ expression device, port;
 -	rdma_cap_ib_cm(device, port) || rdma_cap_iw_cm(device, port)
 +	cma_serves_port(device, port)
 
-// This comes before the request has found its listener, and with it the records.
+// A request needs its netdev before it has a listener, and with that the records.
+// On RoCE, ib_cm always gives the GID that it was sent to.
+// Sites: 1
+@gid_in_request@
+@@
+ struct cma_req_info {
+ ...
+	union ib_gid local_gid;
++	const struct ib_gid_attr *sgid_attr;
+ ...
+ };
+
+// Sites: 1
+@gid_of_connection@
+struct cma_req_info *req;
+const struct ib_cm_req_event_param *param;
+@@
+	req->port = param->port;
++	req->sgid_attr = param->ppath_sgid_attr;
+
+// Sites: 1
+@gid_of_datagram@
+struct cma_req_info *req;
+const struct ib_cm_sidr_req_event_param *param;
+@@
+	req->port = param->port;
++	req->sgid_attr = param->sgid_attr;
+
 // Sites: 1
 @request_by_roce@
-expression device, port;
-identifier event;
+expression req;
 @@
- cma_get_net_dev(const struct ib_cm_event *event, ...) {
+ cma_get_net_dev(...) {
  <+...
--	rdma_protocol_roce(device, port)
-+	cma_request_came_by_roce(event)
+-	rdma_protocol_roce(req->device, req->port)
++	cma_is_roce_gid(req->sgid_attr)
  ...+>
  }
 

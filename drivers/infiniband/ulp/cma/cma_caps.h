@@ -3,7 +3,6 @@
 #ifndef CMA_CAPS_H
 #define CMA_CAPS_H
 
-#include <rdma/ib_cm.h>
 #include <rdma/rdma_cm_caps.h>
 #include <rdma/rdma_route.h>
 
@@ -39,13 +38,8 @@ static inline struct cma_device *cma_device_of(const struct rdma_cm_id *id)
 	return container_of(id, struct rdma_id_private, id)->cma_dev;
 }
 
-/* On RoCE, ib_cm always gives the GID that a request was sent to. */
-static inline bool cma_request_came_by_roce(const struct ib_cm_event *event)
+static inline bool cma_is_roce_gid(const struct ib_gid_attr *attr)
 {
-	const struct ib_gid_attr *attr = event->param.sidr_req_rcvd.sgid_attr;
-
-	if (event->event == IB_CM_REQ_RECEIVED)
-		attr = event->param.req_rcvd.ppath_sgid_attr;
 	return attr && attr->gid_type != IB_GID_TYPE_IB;
 }
 
