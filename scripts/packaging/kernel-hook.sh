@@ -44,7 +44,8 @@ build()
 	if file=$(compgen -G "/var/lib/dkms/$core/$release/*/module/rdma_caps.ko*") && ! is_current "$file"; then
 		dkms unbuild "$core" -k "$release" || return
 	fi
-	[[ $(dkms status "$core" -k "$release") = *': installed'* ]] || dkms install "$core" -k "$release"
+	[[ $(dkms status "$core" -k "$release" 2>/dev/null) = *': installed'* ]] ||
+		dkms install "$core" -k "$release"
 }
 
 report_failure()
