@@ -41,6 +41,8 @@ void ib_port_unregister_client_groups(struct ib_device *ibdev, u32 port_num,
 #define genl_split_ops	genl_ops
 #define split_ops	ops
 #define n_split_ops	n_ops
+/* Or MLNX_OFED's wrapper of genetlink.h would define the structure again. */
+#define HAVE_STRUCT_GENL_SPLIT_OPS	1
 #endif
 
 #ifdef COMPAT_HAS_GENL_INFO_DUMP
