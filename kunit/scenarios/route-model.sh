@@ -114,6 +114,17 @@ model()
 	done
 }
 
+# first_port_lacks_v2 NETDEV: sets $first, the device that the stock RDMA CM would bind.
+first_port_lacks_v2()
+{
+	for first in "${!link_of[@]}"; do
+		[[ ${under[$1]} = *" ${link_of[first]} "* ]] || continue
+		[ "${versions[first]}" = v1 ]
+		return
+	done
+	return 1
+}
+
 # agree QUESTION GLOB
 agree()
 {
@@ -124,7 +135,7 @@ agree()
 ask_at_random()
 {
 	local n=${addressed[RANDOM % ${#addressed[@]}]} r=$((RANDOM % REMOTES)) v6=$((RANDOM % 2))
-	local wishes=('' '' v1 v2) wish gateway='' to from question row
+	local wishes=('' '' v1 v2) wish gateway='' to from question row first
 
 	wish=${wishes[RANDOM % 4]}
 	case $((RANDOM % 4)) in
@@ -146,6 +157,10 @@ ask_at_random()
 
 	[[ ! $wish ]] || return 0
 	read -ra row <<<"$answer"
+	# The gateway may be the peer itself, so the CM keeps to that port, as on stock.
+	if [[ $gateway && $n ]] && first_port_lacks_v2 "$n"; then
+		row=("sim$first/1" '*' v1 "${from[v6]}")
+	fi
 	[ "${row[0]}" = refused ] && row=('refused*') || bound=$((bound + 1))
 	agree "cm $question" "${row[*]:0:4}"
 }

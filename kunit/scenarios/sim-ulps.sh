@@ -205,7 +205,7 @@ sim_opensm_stop
 if [[ $KERNEL = stock-* ]]; then
 	modprobe ib_srpt
 	sim_add target ib
-	portal=/sys/kernel/config/target/srpt/$(sim_read target gids/0)
+	portal=/sys/kernel/config/target/srpt/0x$(sim_read target gids/0 | tr -d :)
 	check "the SRP target attaches, and listens on its GUID" \
 		mkdir -p "$portal"
 	[ ! -d "$portal" ] || rmdir "$portal"
