@@ -18,4 +18,4 @@ obj-$(CONFIG_RDMA_CAPS)		+= drivers/infiniband/caps/
 obj-$(CONFIG_RDMA_SIM)		+= drivers/infiniband/sw/sim/
 obj-$(CONFIG_RDMA_ECHO)		+= drivers/infiniband/ulp/echo/
 obj-$(RDMA_CAPS_CONVERTED)	+= converted/
-obj-$(RDMA_CAPS_TESTS)		+= kunit/
+obj-$(RDMA_CAPS_TESTS)		+= kunit/ tools/testing/bench/

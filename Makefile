@@ -24,7 +24,7 @@ guest-programs:
 
 demo:
 	@scripts/install-deps.sh $(GUEST_PACKAGES)
-	@scripts/guest.sh kunit/guest/demo.sh
+	@scripts/guest.sh tools/testing/demo.sh
 
 test-tools:
 	@scripts/install-deps.sh $(GUEST_PACKAGES) test

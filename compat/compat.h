@@ -89,6 +89,35 @@ static inline size_t size_add(size_t first, size_t second)
 }
 #endif
 
+/* Older kernels keep this function to ib_core. */
+#ifndef COMPAT_HAS_GET_NETDEV
+#define ib_device_get_netdev(_device, _port) ({						\
+	struct ib_device *__device = (_device);						\
+	struct net_device *__ndev;							\
+	u32 __port = (_port);								\
+											\
+	if (__device->ops.get_netdev) {							\
+		__ndev = __device->ops.get_netdev(__device, __port);			\
+	} else {									\
+		spin_lock_irq(&__device->port_data[__port].netdev_lock);		\
+		__ndev = rcu_dereference_raw(__device->port_data[__port].netdev);	\
+		dev_hold(__ndev);							\
+		spin_unlock_irq(&__device->port_data[__port].netdev_lock);		\
+	}										\
+	__ndev;										\
+})
+#endif
+
+#ifndef COMPAT_HAS_DEV_NET
+#define rdma_dev_net(device)	read_pnet(&(device)->coredev.rdma_net)
+#endif
+
+/* Older kernels' NL_SET_ERR_MSG macros take only literals. @text must be static. */
+#define compat_set_extack_text(extack, text)	((extack)->_msg = (text))
+
+/* __assign_str() takes one argument in some kernels and two in others. */
+#define compat_assign_str(field, source)	sprintf(__get_str(field), "%s", source)
+
 /* Counters were once described by an array of their names. */
 #ifdef COMPAT_HAS_STAT_DESC
 #define compat_stat_descs(descs)	(descs)

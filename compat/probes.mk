@@ -18,6 +18,8 @@ header = $(or $(call vendor-header,$(1)),$(srctree)/include/$(1))
 probe = $(shell grep -qsE '$(3)' $(call header,$(2)) && echo -DCOMPAT_HAS_$(1))
 
 compat-flags := -I$(compat-dir)missing
+# Older kernels build as C89, where a loop cannot declare its variable.
+compat-flags += $(if $(filter -std=gnu89,$(KBUILD_CFLAGS)),-std=gnu11)
 compat-flags += $(call probe,GENL_SPLIT_OPS,net/genetlink.h,struct genl_split_ops)
 compat-flags += $(call probe,GENL_INFO_DUMP,net/genetlink.h,genl_info_dump)
 compat-flags += $(shell grep -sA1 '\*create_cq.\W' $(call header,rdma/ib_verbs.h) | \
@@ -30,5 +32,7 @@ compat-flags += $(call probe,STAT_DESC,rdma/ib_verbs.h,struct rdma_stat_desc)
 compat-flags += $(call probe,CORE_ALLOCATED_QP,rdma/ib_verbs.h,DECLARE_RDMA_OBJ_SIZE.ib_qp\W)
 compat-flags += $(call probe,DRIVER_ERDMA,uapi/rdma/ib_user_ioctl_verbs.h,\WRDMA_DRIVER_ERDMA)
 compat-flags += $(call probe,CREATE_QP_KERNEL,rdma/ib_verbs.h,ib_create_qp_kernel)
+compat-flags += $(call probe,GET_NETDEV,rdma/ib_verbs.h,ib_device_get_netdev)
+compat-flags += $(call probe,DEV_NET,rdma/ib_verbs.h,rdma_dev_net)
 # A vendor's wrapper adds this one where the kernel lacks it.
 compat-flags += $(call probe,SIZE_ADD,linux/overflow.h $(rdma-stack:=/include/linux/overflow.h),size_add)

@@ -3,11 +3,10 @@
 
 modules_in = $(patsubst $(src)/%.c,%.o,$(filter-out %.mod.c,$(wildcard $(src)/$(1)/*.c)))
 
-ccflags-y += -I$(src) -I$(src)/../drivers/infiniband/caps
+ccflags-y += -I$(src) -I$(src)/../drivers/infiniband
 
-obj-m += $(call modules_in,fixtures)
 ifdef CONFIG_KUNIT
-obj-m += $(call modules_in,suites)
+obj-m += $(call modules_in,fixtures) $(call modules_in,suites)
 else
-obj-m += $(call modules_in,bench)
+obj-m += $(filter-out %/sim_rig.o,$(call modules_in,fixtures))
 endif

@@ -6,8 +6,8 @@
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-[ $# != 0 ] || set -- "$top"/kunit/bench/*.sh
+[ $# != 0 ] || set -- "$top"/tools/testing/bench/*.sh
 
 # One guest for all, since booting it costs more than any script.
-"$top/scripts/guest.sh" -i -t 3600 -m 2048 "$top/kunit/bench/run" "$@" |
-	awk -f "$top/kunit/bench/tables.awk"
+"$top/scripts/guest.sh" -i -t 3600 -m 2048 "$top/tools/testing/bench/run" "$@" |
+	awk -f "$top/tools/testing/bench/tables.awk"

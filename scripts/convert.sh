@@ -9,6 +9,7 @@
 # shellcheck source=scripts/debian-kernel.sh
 . "$(dirname "$0")/debian-kernel.sh"
 
+core=$top/drivers/infiniband/core
 ulp=$top/drivers/infiniband/ulp
 CMA_FILES=(cma.c cma_configfs.c cma_trace.c cma_priv.h cma_trace.h core_priv.h mad_priv.h restrack.h)
 FABRIC_TEST='\b(rdma_(protocol_(ib|roce\w*|iwarp|raw_packet|usnic)|cap_\w+|ib_or_roce|is_grh_required)'
@@ -119,7 +120,7 @@ convert()
 	cp "$source"/drivers/infiniband/ulp/ipoib/{Makefile,*.[ch]} ipoib
 
 	# No header is patched, so every structure keeps its layout.
-	cat "$ulp"/cma/{checks,default,selection,records}.cocci >cma.cocci
+	cat "$core"/{checks,default,selection,records}.cocci >cma.cocci
 	apply cma.cocci cma/cma{,_configfs}.c
 	apply "$ulp/ipoib/ipoib.cocci" ipoib/ipoib_{main,cm}.c
 	rm cma.cocci
@@ -131,9 +132,10 @@ convert()
 kdir=$(realpath "$1")
 package=${2:+$(realpath "$2")}
 source=$(find_source)
-check_no_look_up "$ulp"/{cma,ipoib}/*.[ch]
+check_no_look_up {"$core","$ulp"/ipoib}/*.[ch]
 
-key=$(cat "$0" "$ulp/allowed-checks" "$ulp"/*/*.cocci "$source"/drivers/infiniband/ulp/ipoib/{Makefile,*.[ch]} \
+key=$(cat "$0" "$ulp/allowed-checks" {"$core","$ulp"/ipoib}/*.cocci \
+	"$source"/drivers/infiniband/ulp/ipoib/{Makefile,*.[ch]} \
 	"${CMA_FILES[@]/#/$source/drivers/infiniband/core/}" | sha256sum | cut -c-16)
 once "$cache/converted-$key" convert
 echo "$cache/converted-$key"

@@ -126,3 +126,4 @@ fi
 [ $status = 0 ] || die "QEMU failed with status $status"
 verdict=$(tr -d '\r' <"$run/verdict")
 [ "$verdict" = pass ] || die "${verdict:-the guest ended without a result}; its log is $log"
+"$top/scripts/kunit-results.sh" "$log" || die "a KUnit case failed; the kernel's log is $log"

@@ -70,7 +70,7 @@ link_sources()
 		mkdir -p "$1/$dir"
 		find "$top/$dir" -maxdepth 1 -regextype egrep -regex '.*(\.[ch]|\.mk|/Makefile)' \
 			! -name '*.mod.c' -exec ln -sf -t "$1/$dir" {} +
-	done < <(cd "$top" && find compat drivers include kunit -type d)
+	done < <(cd "$top" && find compat drivers include kunit tools/testing/bench -type d)
 }
 
 # link_converted DIR CONVERTED: add what convert.sh made, and its glue.
@@ -81,7 +81,8 @@ link_converted()
 		mkdir "$1/converted"
 		ln -s "$2" "$1/converted/origin"
 	fi
-	cp -rsf "$2"/{cma,ipoib} "$top"/drivers/infiniband/ulp/{Kbuild,cma,ipoib} "$1/converted"
+	cp -rsf "$2"/{cma,ipoib} "$top"/drivers/infiniband/ulp/{Kbuild,ipoib} "$1/converted"
+	cp -sf "$top"/drivers/infiniband/core/*.[ch] "$1/converted/cma"
 }
 
 # check_exports KDIR DIR: stock ULPs load on rdma_cm only if its CRCs stay.

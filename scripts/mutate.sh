@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# mutate.sh [REGEX]: put each fault of kunit/mutations, or those that match, into
+# mutate.sh [REGEX]: put each fault of tools/testing/mutations, or those that match, into
 # a copy of the project, and check that a test notices.
 
 # shellcheck source=scripts/lib.sh
@@ -19,9 +19,17 @@ while IFS=$'\t' read -r file edit test; do
 	[ "$(diff "$top/$file" "$file" | grep -c '^<')" = 1 ] || die "'$edit' must change one line of $file"
 
 	# A fault that does not compile proves nothing, so that ends the run.
-	scripts/build.sh "${test[0]}" 2>build.log || die "'$edit' in $file: $(<build.log)"
-	output=$(scripts/guest.sh -n -k "${test[0]}" "kunit/scenarios/${test[1]}.sh" "${test[@]:2}" 2>&1) || true
-	if notice=$(grep -am1 -E '^not ok|the kernel reported a fault' <<<"$output"); then
+	if [ "${test[0]}" = host ]; then
+		make -s build/rules/seeded 2>build.log || die "'$edit' in $file: $(<build.log)"
+		command=("tools/testing/host/${test[1]}.sh")
+	else
+		scripts/build.sh "${test[0]}" 2>build.log || die "'$edit' in $file: $(<build.log)"
+		scenario=tools/testing/scenarios/${test[1]}.sh
+		read -ra options < <(sed -n 's/^# guest: //p' "$scenario") || true
+		command=(scripts/guest.sh -n -c 1 -k "${test[0]}" "${options[@]}" "$scenario" "${test[@]:2}")
+	fi
+	output=$("${command[@]}" 2>&1 </dev/null) || true
+	if notice=$(grep -am1 -E '^not ok|the kernel reported a fault|: expected |ERROR: Address' <<<"$output"); then
 		echo "ok - ${file##*/} $edit: ${notice#not ok - }"
 		caught=$((caught + 1))
 	else
@@ -29,7 +37,7 @@ while IFS=$'\t' read -r file edit test; do
 		survived=$((survived + 1))
 	fi
 	cp "$top/$file" "$file"
-done < <(grep -v -e '^#' -e '^$' "$top/kunit/mutations" | grep -E -- "${1-}")
+done < <(grep -v -e '^#' -e '^$' "$top/tools/testing/mutations" | grep -E -- "${1-}")
 
 echo "$caught passed, $survived failed"
 [ $survived = 0 ] && [ $caught != 0 ]

@@ -77,7 +77,7 @@ while [ $# != 0 ] && [ "$1" != -- ]; do
 	shift
 done
 scenarios=("${@:2}")
-[ ${#scenarios[@]} != 0 ] || scenarios=("$top"/kunit/scenarios/*.sh)
+[ ${#scenarios[@]} != 0 ] || scenarios=("$top"/tools/testing/scenarios/*.sh)
 unlabelled=$(grep -L '^# kernels: ' "${scenarios[@]}") || true
 [ -z "$unlabelled" ] || die "no '# kernels:' line in $unlabelled"
 
@@ -100,7 +100,7 @@ for kernel in "${built[@]}"; do
 	ALSO=
 done
 if [ -n "$static" ]; then
-	for check in "$top"/scripts/lint.sh "$top"/kunit/host/*.sh; do
+	for check in "$top"/scripts/lint.sh "$top"/tools/testing/host/*.sh; do
 		name=$(basename "$check" .sh)
 		in_background judge "$name on the host" "$logs/$name.host.out" "$check"
 	done

@@ -7,16 +7,15 @@
 /**
  * DOC: Providers
  *
- * Most drivers do nothing: their ports' records are derived from what they
- * already tell ib_core. A driver whose hardware ib_core cannot describe
- * registers a &struct rdma_caps_provider before ib_register_device(), and
- * corrects the derived answer for each port.
+ * Most drivers do nothing: their ports' records are derived from what they already tell
+ * ib_core. A driver whose hardware ib_core cannot describe registers a &struct
+ * rdma_caps_provider before ib_register_device(), and corrects the derived answer for each
+ * port.
  *
- * Clearing a bit also clears what rests on it: without UD there is no multicast.
- * A statement may not set management bits, since ib_core would not attach the
- * agent. One that does, that sets a bit without what it rests on (a RoCE v1
- * address without RoCE v1), or whose callback fails, is logged and leaves the
- * port with the empty record.
+ * Clearing a bit also clears what rests on it: without UD there is no multicast. A
+ * statement may not set management bits, since ib_core would not attach the agent. One that
+ * does, that sets a bit without what it rests on (a RoCE v1 address without RoCE v1), or
+ * whose callback fails, is logged and leaves the port with the empty record.
  */
 
 /**
@@ -47,8 +46,6 @@ struct rdma_caps_provider {
 	struct ib_device *device;
 	int (*query_protocol)(struct ib_device *device, u32 port,
 			      struct rdma_protocol_attr *attr);
-	/* private: */
-	struct hlist_node node;
 };
 
 int rdma_caps_register_provider(struct rdma_caps_provider *provider);

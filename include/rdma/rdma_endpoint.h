@@ -2,10 +2,10 @@
 #ifndef RDMA_ENDPOINT_H
 #define RDMA_ENDPOINT_H
 
-#include <net/ipv6.h>
-#include <rdma/rdma_caps.h>
-#include <rdma/rdma_qp.h>
 #include <rdma/rdma_route.h>
+#ifdef __KERNEL__
+#include <rdma/rdma_qp.h>
+#endif
 
 /**
  * DOC: Endpoints

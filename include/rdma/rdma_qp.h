@@ -82,10 +82,9 @@ int __rdma_qp_create(struct rdma_qp *qp, struct ib_pd *pd, struct rdma_qp_init_a
  * "rdma resource" shows the calling module as the QP's owner.
  *
  * Context: Process context. May sleep.
- * Return: 0; -EINVAL without a namespace, or if the port has no such service
- * level; -ENODEV if the namespace has no such port; -EOPNOTSUPP if the port lacks
- * the QP type or the protocol; -EPERM if the user may not override the default;
- * or an error of ib_create_qp().
+ * Return: 0; -EINVAL without a namespace, or if the port has no such service level; -ENODEV
+ * if the namespace has no such port; -EOPNOTSUPP if the port lacks the QP type or the
+ * protocol; -EPERM if the user may not override the default; or an error of ib_create_qp().
  */
 static inline int rdma_qp_create(struct rdma_qp *qp, struct ib_pd *pd,
 				 struct rdma_qp_init_attr *attr)
@@ -96,10 +95,6 @@ static inline int rdma_qp_create(struct rdma_qp *qp, struct ib_pd *pd,
 int rdma_qp_destroy(struct rdma_qp *qp);
 void rdma_qp_query(const struct rdma_qp *qp, struct rdma_qp_attr *attr);
 
-/*
- * These may sleep. @local is the endpoint that the peer was told; with NULL the
- * routing table picks the source. Free a handle with rdma_destroy_ah().
- */
 int rdma_qp_modify_rtr(const struct rdma_qp *qp, const struct rdma_endpoint *local,
 		       const struct rdma_endpoint *peer, struct ib_qp_attr *attr, int mask);
 struct ib_ah *rdma_qp_create_ah(const struct rdma_qp *qp, const struct rdma_endpoint *local,

@@ -11,11 +11,11 @@ struct caps_device;
  *
  * rdma_route_get() tells which port, protocol and source GID to use.
  *
- * With a destination, the routing table picks the netdev and the source
- * address, and the answer is the first registered port that is up, meets the
- * query and has that very GID. Without one, the GIDs of the namespace are
- * ranked: global before link-local, the port's default protocol, IPv4 before
- * IPv6, the first port, the lowest index.
+ * With a destination, the routing table picks the netdev and the source address, and the
+ * answer is the first registered port that is up, meets the query and has that very GID.
+ * Without one, the GIDs of the namespace are ranked. Global addresses come before
+ * link-local ones, then the port's default protocol before another, and then IPv4 before
+ * IPv6. A tie goes to the first port, and there to the lowest index.
  */
 
 /**
@@ -147,7 +147,6 @@ struct rdma_route_result {
 /* Room for any refusal, with its names escaped. */
 #define RDMA_ROUTE_TEXT_LEN	(RDMA_VERDICT_LEN + 4 * (IB_DEVICE_NAME_MAX + IFNAMSIZ) + 128)
 
-/* May sleep. Returns 0 or the cause's error; fills @route either way. */
 int rdma_route_get(const struct rdma_route_query *query, struct rdma_route_result *route);
 void rdma_route_put(struct rdma_route_result *route);
 bool rdma_route_stale(const struct rdma_route_result *route);
@@ -155,21 +154,8 @@ const char *rdma_route_text(const struct rdma_route_result *route, char *buf, si
 const char *rdma_route_reason_name(enum rdma_route_reason reason);
 const char *rdma_route_cause_name(enum rdma_route_cause cause);
 
-/* Does not sleep if @cred is NULL. Returns the protocol or an error; @reason may be NULL. */
 int rdma_route_protocol(const struct ib_device *device, u32 port, enum rdma_protocol wish,
 			bool gateway, const struct cred *cred, enum rdma_route_reason *reason);
-
-/**
- * rdma_protocol_gid_type() - the type of a protocol's rows in a GID table
- * @protocol: the protocol
- *
- * Return: The type, which is IB_GID_TYPE_IB for all but RoCE.
- */
-static inline enum ib_gid_type rdma_protocol_gid_type(enum rdma_protocol protocol)
-{
-	if (protocol == RDMA_PROTO_ROCE_V2)
-		return IB_GID_TYPE_ROCE_UDP_ENCAP;
-	return protocol == RDMA_PROTO_ROCE_V1 ? IB_GID_TYPE_ROCE : IB_GID_TYPE_IB;
-}
+enum ib_gid_type rdma_protocol_gid_type(enum rdma_protocol protocol);
 
 #endif /* RDMA_ROUTE_H */

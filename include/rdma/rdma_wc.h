@@ -2,9 +2,10 @@
 #ifndef RDMA_WC_H
 #define RDMA_WC_H
 
-#include <linux/if_vlan.h>
-#include <net/ipv6.h>
-#include <rdma/rdma_wc_layout.h>
+#include <rdma/rdma_caps.h>
+#ifdef __KERNEL__
+#include <rdma/opa_addr.h>
+#endif
 
 /**
  * DOC: Completions
@@ -110,7 +111,6 @@ struct rdma_wc_addr {
  *	is only a LID
  * @src_qp: the sender's QP
  * @flow_label: from the GRH or IPv6 header, else 0
- * @link: the next three, which lie as in &struct ib_wc, so that one move copies them
  * @pkey_index: the P_Key's index on QP1, else 0
  * @sl: the service level; on RoCE, the VLAN priority, or 0 if none is reported
  * @path_bits: which of the port's LIDs it was sent to, else 0
@@ -123,21 +123,12 @@ struct rdma_ud_path {
 	union ib_gid dgid;
 	u32 src_qp;
 	u32 flow_label;
-	union {
-		u32 link;
-		struct {
-			u16 pkey_index;
-			u8 sl;
-			u8 path_bits;
-		};
-	};
+	u16 pkey_index;
+	u8 sl;
+	u8 path_bits;
 	u16 vlan_id;
 	u8 traffic_class;
 };
-
-static_assert(offsetof(struct ib_wc, pkey_index) % sizeof(u32) == 0 &&
-	      offsetof(struct ib_wc, sl) == offsetofend(struct ib_wc, pkey_index) &&
-	      offsetof(struct ib_wc, dlid_path_bits) == offsetofend(struct ib_wc, sl));
 
 /**
  * struct rdma_wc_refusal - why a declaration was refused
@@ -149,6 +140,70 @@ struct rdma_wc_refusal {
 	const char *cause;
 };
 
+struct caps_own_addresses;
+
+/* Private, and immutable after rdma_wc_reader_init(). */
+struct rdma_wc_reader {
+	u16 fields;
+	u16 roce_v2_fields;		/* @fields if the port has RoCE v2, else 0 */
+	u16 protocol;			/* that of a datagram which is not RoCE v2 */
+	u16 pkey_index_mask;		/* 0 unless the QP reports the index */
+	int type_flag;			/* IB_WC_WITH_NETWORK_HDR_TYPE, or 0 to ignore it */
+	int vlan_flag;			/* IB_WC_WITH_VLAN, likewise */
+	struct caps_own_addresses *own;	/* NULL unless the port has RoCE v2 */
+};
+
+int __rdma_wc_is_ipv4(const struct caps_own_addresses *own, const union rdma_network_hdr *hdr);
+
+/* IPv6 and a GRH start with version 6, and name the next header: UDP or the BTH. */
+static __always_inline int __rdma_wc_long_header(const struct rdma_wc_reader *reader,
+						 const union rdma_network_hdr *hdr)
+{
+	if (hdr->reserved[0] < 0x60 || hdr->reserved[0] > 0x6f)
+		return -EBADMSG;
+	if (hdr->ibgrh.next_hdr == IPPROTO_UDP)
+		return RDMA_NETWORK_IPV6;
+	return hdr->ibgrh.next_hdr == 0x1b && reader->protocol == RDMA_PROTO_ROCE_V1 ?
+	       RDMA_NETWORK_ROCE_V1 : -EBADMSG;
+}
+
+/* For a driver that does not flag the type. An IPv4 header without options starts with 0x45. */
+static __always_inline int __rdma_wc_network_type(const struct rdma_wc_reader *reader,
+						  const union rdma_network_hdr *hdr)
+{
+	int is_ipv4 = 0;
+
+	if (*(const u8 *)&hdr->roce4grh == 0x45 && hdr->roce4grh.protocol == IPPROTO_UDP)
+		is_ipv4 = __rdma_wc_long_header(reader, hdr) < 0 ? 1 :
+			  __rdma_wc_is_ipv4(reader->own, hdr);
+	if (is_ipv4 > 0)
+		return RDMA_NETWORK_IPV4;
+	return is_ipv4 ? -ENOTUNIQ : __rdma_wc_long_header(reader, hdr);
+}
+
+#ifdef __KERNEL__
+static __always_inline int __rdma_wc_check(const struct ib_wc *wc)
+{
+	enum ib_qp_type type;
+
+	if (unlikely(wc->status != IB_WC_SUCCESS || wc->opcode != IB_WC_RECV))
+		return wc->status != IB_WC_SUCCESS ? -EIO : -ENOMSG;
+	if (likely(wc->qp->qp_type == IB_QPT_UD))
+		return 0;
+
+	/* A CQ may serve connected QPs too. mlx5's QP1 completes under a private type. */
+	type = READ_ONCE(wc->qp->qp_type);
+	return type == IB_QPT_SMI || type == IB_QPT_GSI || type == IB_QPT_RESERVED2 ? 0 : -ENOMSG;
+}
+
+static __always_inline int __rdma_wc_field(const struct rdma_wc_reader *reader,
+					   const struct ib_wc *wc, u32 field, int value)
+{
+	int err = likely(reader->fields & field) ? __rdma_wc_check(wc) : -EINVAL;
+
+	return err ? err : value;
+}
+
 static __always_inline void __rdma_wc_set(struct rdma_wc_addr *addr, u16 type, u16 protocol,
 					  u32 lid, union ib_gid gid)
 {
@@ -158,33 +213,62 @@ static __always_inline void __rdma_wc_set(struct rdma_wc_addr *addr, u16 type, u
 	addr->gid = gid;
 }
 
-/* @gid and @ipv4 are where the header would have this end's address. */
-static __always_inline void __rdma_wc_addr(struct rdma_wc_addr *addr, const struct ib_wc *wc,
-					   int layout, const union ib_gid *gid, const __be32 *ipv4)
+/* Returns false if @type is none of RoCE's. */
+static __always_inline bool __rdma_wc_set_roce(struct rdma_wc_addr *addr, int type,
+					       const union ib_gid *gid, const __be32 *ipv4)
+{
+	if (type == RDMA_NETWORK_IPV4) {
+		__rdma_wc_set(addr, RDMA_WC_ADDR_IPV4, RDMA_PROTO_ROCE_V2, 0, (union ib_gid){});
+		ipv6_addr_set_v4mapped(*ipv4, &addr->ipv6);
+	} else if (type == RDMA_NETWORK_IPV6) {
+		__rdma_wc_set(addr, RDMA_WC_ADDR_IPV6, RDMA_PROTO_ROCE_V2, 0, *gid);
+	} else if (likely(type == RDMA_NETWORK_ROCE_V1)) {
+		__rdma_wc_set(addr, RDMA_WC_ADDR_GID, RDMA_PROTO_ROCE_V1, 0, *gid);
+	} else {
+		return false;
+	}
+	return true;
+}
+
+/* Read @field, an address that @hdr has at @gid or at @ipv4. */
+static __always_inline int __rdma_wc_addr(const struct rdma_wc_reader *reader,
+					  const struct ib_wc *wc, u32 field, const void *hdr,
+					  const union ib_gid *gid, const __be32 *ipv4,
+					  struct rdma_wc_addr *addr)
 {
 	const union ib_gid none = {};
+	int err, type;
 
-	if (layout == __RDMA_WC_IPV4) {
-		__rdma_wc_set(addr, RDMA_WC_ADDR_IPV4, RDMA_PROTO_ROCE_V2, 0, none);
-		ipv6_addr_set_v4mapped(*ipv4, &addr->ipv6);
-	} else if (layout == __RDMA_WC_IPV6) {
-		__rdma_wc_set(addr, RDMA_WC_ADDR_IPV6, RDMA_PROTO_ROCE_V2, 0, *gid);
-	} else if (layout == __RDMA_WC_ROCE_V1) {
-		__rdma_wc_set(addr, RDMA_WC_ADDR_GID, RDMA_PROTO_ROCE_V1, 0, *gid);
-	} else if (layout == __RDMA_WC_IB_GRH) {
+	if (reader->roce_v2_fields & field) {
+		err = __rdma_wc_check(wc);
+		if (err)
+			return err;
+		/* bnxt_re can flag a type that does not exist. */
+		if ((wc->wc_flags & reader->type_flag) &&
+		    __rdma_wc_set_roce(addr, wc->network_hdr_type, gid, ipv4))
+			return 0;
+		type = __rdma_wc_network_type(reader, hdr);
+		return __rdma_wc_set_roce(addr, type, gid, ipv4) ? 0 : type;
+	}
+
+	err = __rdma_wc_field(reader, wc, field, 0);
+	if (err)
+		return err;
+	if (reader->protocol == RDMA_PROTO_IB && (wc->wc_flags & IB_WC_GRH))
 		__rdma_wc_set(addr, RDMA_WC_ADDR_GID, RDMA_PROTO_IB, wc->slid, *gid);
-	} else if (layout == __RDMA_WC_OPA_GRH) {
-		__rdma_wc_set(addr, RDMA_WC_ADDR_GID, RDMA_PROTO_OPA, wc->slid, *gid);
-	} else if (layout == __RDMA_WC_IB_NOTHING) {
+	else if (reader->protocol == RDMA_PROTO_IB)
 		__rdma_wc_set(addr, RDMA_WC_ADDR_LID16, RDMA_PROTO_IB, wc->slid, none);
-	} else if (layout == __RDMA_WC_OPA_NOTHING) {
-		/* hfi1 cuts the permissive LID to 16 bits, like any other. */
+	else if (reader->protocol == RDMA_PROTO_ROCE_V1)
+		__rdma_wc_set_roce(addr, RDMA_NETWORK_ROCE_V1, gid, ipv4);
+	else if (!(wc->wc_flags & IB_WC_GRH))	/* hfi1 cuts the permissive LID to 16 bits. */
 		__rdma_wc_set(addr, RDMA_WC_ADDR_LID32, RDMA_PROTO_OPA,
 			      wc->slid == U16_MAX ? U32_MAX : wc->slid, none);
-	} else {
+	else if (ib_is_opa_gid(gid))	/* The driver has made this GRH up, to carry a wide LID. */
 		__rdma_wc_set(addr, RDMA_WC_ADDR_LID32, RDMA_PROTO_OPA, opa_get_lid_from_gid(gid),
 			      none);
-	}
+	else
+		__rdma_wc_set(addr, RDMA_WC_ADDR_GID, RDMA_PROTO_OPA, wc->slid, *gid);
+	return 0;
 }
 
 /* mlx4 flags untagged frames too, as 0xffff. VLAN 0 carries only a priority. */
@@ -213,12 +297,9 @@ static __always_inline int rdma_wc_src_addr(const struct rdma_wc_reader *reader,
 					    struct rdma_wc_addr *addr)
 {
 	const union rdma_network_hdr *hdr = header;
-	int layout = __rdma_wc_layout(reader, wc, hdr, RDMA_WC_SRC_ADDR);
 
-	if (unlikely(layout < 0))
-		return layout;
-	__rdma_wc_addr(addr, wc, layout, &hdr->ibgrh.sgid, &hdr->roce4grh.saddr);
-	return 0;
+	return __rdma_wc_addr(reader, wc, RDMA_WC_SRC_ADDR, hdr, &hdr->ibgrh.sgid,
+			      &hdr->roce4grh.saddr, addr);
 }
 
 /**
@@ -236,12 +317,9 @@ static __always_inline int rdma_wc_dst_addr(const struct rdma_wc_reader *reader,
 					    struct rdma_wc_addr *addr)
 {
 	const union rdma_network_hdr *hdr = header;
-	int layout = __rdma_wc_layout(reader, wc, hdr, RDMA_WC_DST_ADDR);
 
-	if (unlikely(layout < 0))
-		return layout;
-	__rdma_wc_addr(addr, wc, layout, &hdr->ibgrh.dgid, &hdr->roce4grh.daddr);
-	return 0;
+	return __rdma_wc_addr(reader, wc, RDMA_WC_DST_ADDR, hdr, &hdr->ibgrh.dgid,
+			      &hdr->roce4grh.daddr, addr);
 }
 
 /**
@@ -259,21 +337,21 @@ static __always_inline int rdma_wc_path(const struct rdma_wc_reader *reader,
 					struct rdma_ud_path *path)
 {
 	const union rdma_network_hdr *hdr = header;
-	int layout = __rdma_wc_layout(reader, wc, hdr, RDMA_WC_PATH);
 	u32 flow;
+	int err;
 
-	if (unlikely(layout < 0))
-		return layout;
+	err = __rdma_wc_addr(reader, wc, RDMA_WC_PATH, hdr, &hdr->ibgrh.sgid, &hdr->roce4grh.saddr,
+			     &path->src);
+	if (err)
+		return err;
 
-	__rdma_wc_addr(&path->src, wc, layout, &hdr->ibgrh.sgid, &hdr->roce4grh.saddr);
-	if (layout == __RDMA_WC_IPV4) {
+	path->flow_label = 0;
+	if (path->src.type == RDMA_WC_ADDR_IPV4) {
 		ipv6_addr_set_v4mapped(hdr->roce4grh.daddr, (struct in6_addr *)&path->dgid);
 		path->traffic_class = hdr->roce4grh.tos;
-		path->flow_label = 0;
-	} else if (layout >= __RDMA_WC_IB_NOTHING) {
+	} else if (path->src.type == RDMA_WC_ADDR_LID16 || path->src.type == RDMA_WC_ADDR_LID32) {
 		path->dgid = (union ib_gid){};
 		path->traffic_class = 0;
-		path->flow_label = 0;
 	} else {
 		flow = be32_to_cpu(hdr->ibgrh.version_tclass_flow);
 		path->dgid = hdr->ibgrh.dgid;
@@ -281,11 +359,17 @@ static __always_inline int rdma_wc_path(const struct rdma_wc_reader *reader,
 		path->flow_label = flow & IB_GRH_FLOWLABEL_MASK;
 	}
 
-	path->vlan_id = layout <= __RDMA_WC_ROCE_V1 ? __rdma_wc_vlan(reader, wc) : RDMA_WC_NO_VLAN;
+	if (!(BIT(path->src.protocol) & RDMA_PROTOS_ROCE)) {
+		path->sl = wc->sl;
+		path->path_bits = wc->dlid_path_bits;
+	} else {
+		/* The tag's three bits of priority. */
+		path->sl = wc->wc_flags & IB_WC_WITH_VLAN ? wc->sl & 7 : 0;
+		path->path_bits = 0;
+	}
+	path->vlan_id = __rdma_wc_vlan(reader, wc);
 	path->src_qp = wc->src_qp;
-	path->link = *(const u32 *)&wc->pkey_index & reader->link_mask;
-	if (layout <= __RDMA_WC_ROCE_V1 && (wc->wc_flags & IB_WC_WITH_VLAN))
-		path->sl = wc->sl & (VLAN_PRIO_MASK >> VLAN_PRIO_SHIFT);
+	path->pkey_index = wc->pkey_index & reader->pkey_index_mask;
 	return 0;
 }
 
@@ -300,7 +384,7 @@ static __always_inline int rdma_wc_path(const struct rdma_wc_reader *reader,
 static __always_inline int rdma_wc_src_qp(const struct rdma_wc_reader *reader,
 					  const struct ib_wc *wc)
 {
-	return __rdma_wc_check(reader, wc, RDMA_WC_SRC_QP) ?: wc->src_qp;
+	return __rdma_wc_field(reader, wc, RDMA_WC_SRC_QP, wc->src_qp);
 }
 
 /**
@@ -313,7 +397,7 @@ static __always_inline int rdma_wc_src_qp(const struct rdma_wc_reader *reader,
  */
 static __always_inline int rdma_wc_sl(const struct rdma_wc_reader *reader, const struct ib_wc *wc)
 {
-	return __rdma_wc_check(reader, wc, RDMA_WC_SL) ?: wc->sl;
+	return __rdma_wc_field(reader, wc, RDMA_WC_SL, wc->sl);
 }
 
 /**
@@ -327,7 +411,7 @@ static __always_inline int rdma_wc_sl(const struct rdma_wc_reader *reader, const
 static __always_inline int rdma_wc_path_bits(const struct rdma_wc_reader *reader,
 					     const struct ib_wc *wc)
 {
-	return __rdma_wc_check(reader, wc, RDMA_WC_PATH_BITS) ?: wc->dlid_path_bits;
+	return __rdma_wc_field(reader, wc, RDMA_WC_PATH_BITS, wc->dlid_path_bits);
 }
 
 /**
@@ -340,7 +424,7 @@ static __always_inline int rdma_wc_path_bits(const struct rdma_wc_reader *reader
  */
 static __always_inline int rdma_wc_vlan(const struct rdma_wc_reader *reader, const struct ib_wc *wc)
 {
-	return __rdma_wc_check(reader, wc, RDMA_WC_VLAN) ?: __rdma_wc_vlan(reader, wc);
+	return __rdma_wc_field(reader, wc, RDMA_WC_VLAN, __rdma_wc_vlan(reader, wc));
 }
 
 /**
@@ -354,7 +438,8 @@ static __always_inline int rdma_wc_vlan(const struct rdma_wc_reader *reader, con
 static __always_inline int rdma_wc_pkey_index(const struct rdma_wc_reader *reader,
 					      const struct ib_wc *wc)
 {
-	return __rdma_wc_check(reader, wc, RDMA_WC_PKEY_INDEX) ?: wc->pkey_index;
+	return __rdma_wc_field(reader, wc, RDMA_WC_PKEY_INDEX, wc->pkey_index);
 }
+#endif /* __KERNEL__ */
 
 #endif /* RDMA_WC_H */

@@ -48,7 +48,8 @@ cd "$directory" 2>/dev/null || true
 run_job
 status=$?
 if [ -d $gcov ] && mountpoint -q /run/out; then
-	find $gcov -path '*/infiniband/caps/*.gcda' -exec cp -t /run/out {} +
+	(cd "$(find $gcov -type d -path '*/infiniband/caps')" &&
+	 find . -name '*.gcda' -exec cp --parents -t /run/out {} +)
 fi
 if [ $status != 0 ]; then
 	verdict="the script failed with status $status"

@@ -153,31 +153,14 @@ is_listening()
 	[[ $(rdma resource show cm_id) =~ LISTEN[^$'\n']*:$1\  ]]
 }
 
-# run_kunit MODULE [PARAMETER]...: one check for each case of the module's suites.
+# run_kunit MODULE [PARAMETER]...: run the module's suites.  Their results go to the
+# kernel's log, where the host judges them once the guest has ended.
 run_kunit()
 {
-	local results line cases=0 detail=
-
 	if grep -qs seeded.h "$TOP/kunit/suites/$1.c"; then
 		set -- "$@" seed="$SEED" stress="${STRESS:-0}"
 	fi
+	echo "run_kunit: $1" >/dev/kmsg
 	modprobe "$@"
-	results=$(cat /sys/kernel/debug/kunit/*/results)
-	while IFS= read -r line; do
-		if [[ $line =~ ^\ {4}(not\ )?ok\ [0-9]+\ (-\ )?(.*) ]]; then
-			if [ -n "${BASH_REMATCH[1]}" ] || [[ $line = *'# SKIP'* ]]; then
-				fail "$1: ${BASH_REMATCH[3]}" "$detail"
-			else
-				pass "$1: ${BASH_REMATCH[3]}"
-			fi
-			cases=$((cases + 1))
-			detail=
-		elif [[ $line =~ ^not\ ok && $failures = 0 ]]; then
-			fail "$1: $line" "$detail"
-		elif [[ ! $line =~ ^\ *ok\  ]]; then
-			detail+=$line$'\n'
-		fi
-	done <<<"$results"
-	[ $cases != 0 ] || fail "$1" "no case ran: $results"
 	rmmod "$1"
 }

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash disable=SC2154 # lib.sh counts $failures
-# Asking kunit/fixtures/route_probe.c and qp_probe.c.  Nothing here forks unless it must wait.
+# shellcheck shell=bash
+# Asking kunit/fixtures/route_probe.c and qp_probe.c.
 
 # ask QUESTION: sets $answer.  One with a slash is a conversation between two QPs.
 ask()
@@ -18,10 +18,17 @@ answers()
 	ask "$1" && [[ $answer = $2 ]]
 }
 
-# expect TITLE QUESTION GLOB: GID tables and carriers follow a change late, so this waits.
+# settle: wait until the set-up so far has taken effect.
+settle()
+{
+	read -r </sys/module/settle/parameters/now
+}
+
+# expect TITLE QUESTION GLOB
 expect()
 {
-	if PATIENCE=$((failures ? 2 : 30)) wait_for answers "$2" "$3" 2>/dev/null; then
+	settle
+	if answers "$2" "$3"; then
 		pass "$1"
 	else
 		fail "$1" "asked:  $2"$'\n'"wanted: $3"$'\n'"actual: ${answer-}"
@@ -59,7 +66,7 @@ set_default()
 # start_probe: netdevs get only the addresses that a test gives them, at once.
 start_probe()
 {
-	modprobe -a dummy veth 8021q macvlan bridge vrf route_probe qp_probe
+	modprobe -a dummy veth 8021q macvlan bridge vrf route_probe qp_probe settle
 	modprobe bonding max_bonds=0
 	put /proc/sys/net/ipv6/conf/default/accept_dad 0
 	put /proc/sys/net/ipv6/conf/default/addr_gen_mode 1

@@ -7,6 +7,7 @@
 #include <rdma/ib_cache.h>
 #include <rdma/rdma_endpoint.h>
 
+#include "caps/rules/rules.h"
 #include "seeded.h"
 #include "wc_reader.h"
 
@@ -204,7 +205,7 @@ static void ipv6_addresses_that_look_like_ipv4(struct kunit *test)
 	struct datagram d;
 	int i;
 
-	for (i = 0; i <= RDMA_WC_MAX_PREFIXES + 1; i++) {
+	for (i = 0; i <= CAPS_MAX_PREFIXES + 1; i++) {
 		snprintf(address, sizeof(address), "fd0%x:0:4011::1", i);
 		change_address(test, "add", address);
 		change_address(test, "del", address);
@@ -213,7 +214,7 @@ static void ipv6_addresses_that_look_like_ipv4(struct kunit *test)
 
 		/* Past the limit, any prefix may be the port's. */
 		stale_ipv4(&d, IPPROTO_UDP, 1, "192.0.2.1");
-		if (i < RDMA_WC_MAX_PREFIXES)
+		if (i < CAPS_MAX_PREFIXES)
 			expect_ipv4(test, reader, &d, "192.0.2.2");
 		else
 			expect_error(test, reader, &d, -ENOTUNIQ);

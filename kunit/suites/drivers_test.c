@@ -7,7 +7,7 @@
 
 #include <kunit/test.h>
 
-#include "../../drivers/infiniband/ulp/ipoib/ipoib_caps.h"
+#include "ulp/ipoib/ipoib_caps.h"
 #include "fixtures/fake_device.h"
 #include "names.h"
 

@@ -3,8 +3,8 @@
 
 #include <kunit/test.h>
 
-#include "../../drivers/infiniband/ulp/ipoib/ipoib_caps.h"
-#include "caps_priv.h"
+#include "ulp/ipoib/ipoib_caps.h"
+#include "caps/caps.h"
 #include "fixtures/fake_device.h"
 
 #define V2	RDMA_CORE_PORT_IBA_ROCE_UDP_ENCAP
@@ -156,7 +156,7 @@ static bool registered(const struct rdma_needs *needs)
 {
 	unsigned long cursor = 0;
 
-	return rdma_needs_walk(&cursor, is_this, (void *)needs);
+	return caps_walk_needs(&cursor, is_this, (void *)needs);
 }
 
 static void a_ulp_registers_several_declarations(struct kunit *test)
@@ -193,11 +193,11 @@ static void a_name_finds_only_its_own_declarations(struct kunit *test)
 
 	for (i = 0; i < ARRAY_SIZE(all); i++)
 		KUNIT_EXPECT_EQ(test, rdma_needs_register(&all[i]), 0);
-	KUNIT_EXPECT_EQ(test, rdma_needs_walk_named("one", count_visit, &visits), 2);
+	KUNIT_EXPECT_EQ(test, caps_walk_named_needs("one", count_visit, &visits), 2);
 	KUNIT_EXPECT_EQ(test, visits, 2);
 	for (i = 0; i < ARRAY_SIZE(all); i++)
 		rdma_needs_unregister(&all[i]);
-	KUNIT_EXPECT_EQ(test, rdma_needs_walk_named("one", NULL, NULL), 0);
+	KUNIT_EXPECT_EQ(test, caps_walk_named_needs("one", NULL, NULL), 0);
 }
 
 static struct kunit_case cases[] = {

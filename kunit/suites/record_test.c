@@ -4,7 +4,7 @@
 #include <kunit/test.h>
 #include <rdma/rdma_endpoint.h>
 
-#include "caps_priv.h"
+#include "caps/caps.h"
 #include "fixtures/fake_device.h"
 #include "names.h"
 
@@ -24,7 +24,7 @@ static bool speaks(struct rdma_caps caps, u32 protocols)
 /* The name of the first question that the two answer differently. */
 static const char *disagreement(struct ib_device *dev)
 {
-	struct rdma_caps caps = rdma_caps_derive(dev, 1);
+	struct rdma_caps caps = caps_derive(caps_gather_facts(dev, 1), dev->ops.driver_id);
 	bool qp1 = rdma_cap_ib_mad(dev, 1) && rdma_cap_ib_cm(dev, 1);
 	bool eth = rdma_cap_eth_ah(dev, 1), ib = rdma_protocol_ib(dev, 1);
 	const struct {
@@ -144,12 +144,12 @@ static void a_switch_has_port_0_only(struct kunit *test)
 /* As a new registration does, but without ib_core's own calls to the driver. */
 static void add_again(struct kunit *test, struct ib_device *device, u32 index)
 {
-	rdma_caps_client.remove(device, ib_get_client_data(device, &rdma_caps_client));
-	rdma_caps_record_destroy(device);
+	caps_client.remove(device, ib_get_client_data(device, &caps_client));
+	caps_record_destroy(device);
 	KUNIT_EXPECT_EQ(test, rdma_port_caps(device, 1).bits, 0);
 	device->index = index;
-	rdma_caps_record_create(device);
-	KUNIT_ASSERT_EQ(test, rdma_caps_client.add(device), 0);
+	caps_record_create(device);
+	KUNIT_ASSERT_EQ(test, caps_client.add(device), 0);
 }
 
 static void devices_share_a_bucket(struct kunit *test)
@@ -171,12 +171,14 @@ static void a_device_that_returns_keeps_its_place(struct kunit *test)
 {
 	struct ib_device *first = fake_device_for_test(test, &roce_then_ib);
 	struct ib_device *second = fake_device_for_test(test, &roce_then_ib);
-	struct caps_device *cdev, *next;
+	unsigned long index = first->index;
+	struct caps_device *next;
 
 	add_again(test, first, first->index);
-	cdev = ib_get_client_data(first, &rdma_caps_client);
-	next = ib_get_client_data(second, &rdma_caps_client);
-	KUNIT_EXPECT_PTR_EQ(test, cdev->ports[2].list.next, &next->ports[1].list);
+	KUNIT_EXPECT_PTR_EQ(test, xa_load(&caps_listed_devices, index),
+			    ib_get_client_data(first, &caps_client));
+	next = xa_find_after(&caps_listed_devices, &index, ULONG_MAX, XA_PRESENT);
+	KUNIT_EXPECT_PTR_EQ(test, next, ib_get_client_data(second, &caps_client));
 }
 
 static void the_driver_is_never_called(struct kunit *test)
@@ -241,9 +243,9 @@ static void so_does_a_client_that_registered_first(struct kunit *test)
 	struct fake_spec spec = roce_then_ib;
 	struct ib_device *device;
 
-	ib_unregister_client(&rdma_caps_client);
+	ib_unregister_client(&caps_client);
 	KUNIT_ASSERT_EQ(test, ib_register_client(&watcher), 0);
-	KUNIT_ASSERT_EQ(test, ib_register_client(&rdma_caps_client), 0);
+	KUNIT_ASSERT_EQ(test, ib_register_client(&caps_client), 0);
 
 	spec.query_protocol = drop_sa;
 	device = fake_device_create(&spec);

@@ -20,4 +20,4 @@ deb-converted:
 
 test-packages:
 	@scripts/install-deps.sh guest deb test-packages
-	@kunit/packages/run.sh
+	@tools/testing/packages/run.sh

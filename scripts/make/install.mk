@@ -39,15 +39,15 @@ install-sim: modules
 
 install-headers:
 	install -D -m 644 -t '$(HEADER_DIR)/rdma' include/rdma/*.h
-	install -m 644 scripts/packaging/ulp.mk compat/stack.mk '$(HEADER_DIR)'
+	install -m 644 dist/ulp.mk compat/stack.mk '$(HEADER_DIR)'
 	install compat/find-stack.sh '$(HEADER_DIR)'
 
 install-uapi:
 	install -D -m 644 include/uapi/rdma/rdma_caps_netlink.h '$(UAPI_HEADER)'
 
 install-udev:
-	install -D scripts/packaging/udev-protocols.sh '$(DESTDIR)$(UDEV_PROGRAM)'
-	sed 's|@PROGRAM@|$(UDEV_PROGRAM)|' scripts/packaging/udev.rules | \
+	install -D dist/udev-protocols.sh '$(DESTDIR)$(UDEV_PROGRAM)'
+	sed 's|@PROGRAM@|$(UDEV_PROGRAM)|' dist/udev.rules | \
 		install -D -m 644 /dev/stdin '$(UDEV_RULES)'
 
 # For every kernel, whose headers may be gone by now.

@@ -5,7 +5,7 @@
 
 test-portability:
 	@scripts/install-deps.sh guest tool test portability
-	@kunit/portability/run.sh
+	@tools/testing/portability/run.sh
 
 # Needs only the libraries' headers, so CC may be a cross compiler.
 check-tool:

@@ -5,11 +5,17 @@ PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 
-TOOL_SOURCES := $(wildcard scripts/rdma-caps/*.c)
-TOOL_INPUTS := $(TOOL_SOURCES) $(wildcard scripts/rdma-caps/*.h include/uapi/rdma/*.h) \
-	scripts/make/tool.mk
-TOOL_FLAGS := -std=gnu11 -D_GNU_SOURCE -Iinclude/uapi -Wall -Wextra -Wformat=2 \
+RULES_SOURCES := $(wildcard drivers/infiniband/caps/rules/*.c) tools/rdma-caps/kernel_env.c
+TOOL_SOURCES := $(sort $(wildcard tools/rdma-caps/*.c) $(RULES_SOURCES))
+TOOL_HEADERS := $(wildcard tools/rdma-caps/*.h include/rdma/*.h include/uapi/rdma/*.h compat/*.h \
+	drivers/infiniband/caps/rules/*.h drivers/infiniband/core/*_needs.h \
+	drivers/infiniband/ulp/*/*_needs.h)
+TOOL_INPUTS := $(TOOL_SOURCES) $(TOOL_HEADERS) scripts/make/tool.mk
+PROGRAM_FLAGS := -std=gnu11 -D_GNU_SOURCE -Iinclude/uapi -Wall -Wextra -Wformat=2 \
 	-Wmissing-prototypes -Wno-unused-parameter -Wno-missing-field-initializers
+# The rules are written for the kernel's dialect of C.
+TOOL_FLAGS := $(PROGRAM_FLAGS) -fno-strict-aliasing -Iinclude -Idrivers/infiniband \
+	-include tools/rdma-caps/kernel_env.h
 TOOL_LIBRARIES := libmnl json-c
 
 TOOL_BIN = $(DESTDIR)$(PREFIX)/bin/rdma-caps
@@ -22,35 +28,35 @@ all: tool
 tool: build/tool/rdma-caps
 tool-static: build/tool/rdma-caps-static
 
-# $(call link-tool,SOURCES[,--static]): by a rename, since two builds may run at once.
+# $(call link-tool,FLAGS-AND-SOURCES[,--static]): by a rename, since two builds may run at once.
 define link-tool
 @$(PKG_CONFIG) --exists $(TOOL_LIBRARIES) || { \
 	echo 'The tool needs pkg-config, libmnl-dev and libjson-c-dev: install them.' >&2; exit 1; }
 @mkdir -p $(@D)
-$(CC) $(TOOL_FLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) $(2) -o $@.$$$$ $(1) \
+$(CC) $(1) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) $(2) -o $@.$$$$ \
 	$$($(PKG_CONFIG) $(2) --cflags --libs $(TOOL_LIBRARIES)) && mv -f $@.$$$$ $@
 endef
 
 build/tool/rdma-caps: $(TOOL_INPUTS)
-	$(call link-tool,$(TOOL_SOURCES))
+	$(call link-tool,$(TOOL_FLAGS) $(TOOL_SOURCES))
 
 build/tool/rdma-caps-static: $(TOOL_INPUTS)
-	@CC='$(CC)' scripts/rdma-caps/static-libmnl.sh >/dev/null
-	$(call link-tool,$(TOOL_SOURCES) -L"$$(CC='$(CC)' scripts/rdma-caps/static-libmnl.sh)",--static)
+	@CC='$(CC)' scripts/static-libmnl.sh >/dev/null
+	$(call link-tool,$(TOOL_FLAGS) $(TOOL_SOURCES) -L"$$(CC='$(CC)' scripts/static-libmnl.sh)",--static)
 
 install-tool: tool
 	install -D build/tool/rdma-caps '$(TOOL_BIN)'
-	install -D -m 644 scripts/rdma-caps/rdma-caps.8 '$(TOOL_MAN)'
-	install -D -m 644 scripts/rdma-caps/rdma-caps.bash '$(TOOL_COMPLETION)'
+	install -D -m 644 tools/rdma-caps/rdma-caps.8 '$(TOOL_MAN)'
+	install -D -m 644 tools/rdma-caps/rdma-caps.bash '$(TOOL_COMPLETION)'
 
 uninstall-tool:
 	rm -f '$(TOOL_BIN)' '$(TOOL_MAN)' '$(TOOL_COMPLETION)'
 
 # The programs that scenarios and benchmarks run.
-TOOL_TESTERS := $(patsubst kunit/programs/%.c,build/tool/%,$(wildcard kunit/programs/*.c))
+TOOL_TESTERS := $(patsubst tools/testing/programs/%.c,build/tool/%,$(wildcard tools/testing/programs/*.c))
 
-$(TOOL_TESTERS): build/tool/%: kunit/programs/%.c $(wildcard include/uapi/rdma/*.h)
-	$(call link-tool,$<)
+$(TOOL_TESTERS): build/tool/%: tools/testing/programs/%.c $(wildcard include/uapi/rdma/*.h)
+	$(call link-tool,$(PROGRAM_FLAGS) $<)
 
 build/tool/ynl:
 	mkdir -p $(@D)
@@ -60,8 +66,12 @@ guest-programs: guest-tool
 guest-tool: build/tool/rdma-caps $(TOOL_TESTERS) | build/tool/ynl
 	install -C -D -t '$(DESTDIR)/usr/local/bin' $^
 
+# $(call lint-programs,FLAGS,SOURCES)
+lint-programs = for file in $(2); do \
+	$(CC) $(1) -O2 -D_FORTIFY_SOURCE=2 -Werror -S -o /dev/null $$file && \
+	sparse $(1) -Wsparse-error $$file || exit; done
+
+# sparse sees the rules in the module's build, where it knows the byte order of their types.
 lint-tool:
-	for file in $(TOOL_SOURCES) $(wildcard kunit/programs/*.c); do \
-		$(CC) $(TOOL_FLAGS) -O2 -D_FORTIFY_SOURCE=2 -Werror -S -o /dev/null $$file && \
-		sparse $(TOOL_FLAGS) -Wsparse-error $$file || exit; \
-	done
+	$(call lint-programs,$(TOOL_FLAGS),$(wildcard tools/rdma-caps/*.c tools/testing/rules/*.c))
+	$(call lint-programs,$(PROGRAM_FLAGS),$(wildcard tools/testing/programs/*.c))

@@ -1,7 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # copy-into-kernel.sh [-c] TREE: add rdma_caps and the simulator to a kernel's
-# source tree, as CONFIG_RDMA_CAPS and CONFIG_RDMA_SIM.
+# source tree, as CONFIG_RDMA_CAPS and CONFIG_RDMA_SIM, and the KUnit suites that
+# need no set-up as CONFIG_RDMA_CAPS_KUNIT_TEST.
 #
 #   -c   convert the tree's IPoIB and RDMA CM too
 #
@@ -26,23 +27,46 @@ add_line()
 # shellcheck disable=SC2016 # make expands them
 add_module()
 {
-	local dir=drivers/infiniband/$1 sources
+	local dir=drivers/infiniband/$1 file
 
-	mapfile -t sources < <(find "$top/$dir" -name '*.[ch]' ! -name '*.mod.c')
-	put "$dir" "${sources[@]}" "$top/$dir"/{Kconfig,Makefile}
+	while read -r file; do
+		put "${file%/*}" "$top/$file"
+	done < <(cd "$top" && find "$dir" -name '*.[ch]' ! -name '*.mod.c' && ls "$dir"/{Kconfig,Makefile})
 	add_line "$dir/Makefile" 'include $(srctree)/drivers/infiniband/caps/compat/probes.mk'
 	add_line "$dir/Makefile" 'ccflags-y += -include $(srctree)/drivers/infiniband/caps/compat/compat.h $(compat-flags)'
 	add_line drivers/infiniband/Makefile "obj-\$($2) += $1/"
 	add_line drivers/infiniband/Kconfig "source \"$dir/Kconfig\"" '/^source .*ipoib/'
 }
 
+# shellcheck disable=SC2016 # make expands them
+add_suites()
+{
+	local dir=drivers/infiniband/caps/tests suites objects
+
+	mapfile -t suites < <(grep -L 'Run by ' "$top"/kunit/suites/*_test.c)
+	objects=("${suites[@]##*/}" fixtures/fake_device.c)
+	put $dir "${suites[@]}" "$top"/kunit/suites/*.h "$top/kunit/configs/in-tree/.kunitconfig"
+	put $dir/fixtures "$top"/kunit/fixtures/{*.h,fake_device.c}
+	put drivers/infiniband/ulp/ipoib "$top"/drivers/infiniband/ulp/ipoib/ipoib_{caps,needs}.h
+	add_line drivers/infiniband/caps/Makefile \
+		"obj-\$(CONFIG_RDMA_CAPS_KUNIT_TEST) += \$(addprefix tests/,${objects[*]/%.c/.o})"
+	add_line drivers/infiniband/caps/Makefile 'ccflags-y += -I$(srctree)/drivers/infiniband'
+	cat >>"$tree/drivers/infiniband/caps/Kconfig" <<-END
+
+		config RDMA_CAPS_KUNIT_TEST
+			tristate "KUnit tests for RDMA port capabilities" if !KUNIT_ALL_TESTS
+			depends on RDMA_CAPS && KUNIT
+			default KUNIT_ALL_TESTS
+	END
+}
+
 add_converted()
 {
-	local ulp=$top/drivers/infiniband/ulp glue
+	local ours=$top/drivers/infiniband glue
 
-	put drivers/infiniband/core "$converted"/cma/cma{,_configfs}.c "$ulp"/cma/*.[ch]
-	put drivers/infiniband/ulp/ipoib "$converted"/ipoib/*.c "$ulp"/ipoib/*.h
-	for glue in "$ulp"/cma/*.c; do
+	put drivers/infiniband/core "$converted"/cma/cma{,_configfs}.c "$ours"/core/*.[ch]
+	put drivers/infiniband/ulp/ipoib "$converted"/ipoib/*.c "$ours"/ulp/ipoib/*.h
+	for glue in "$ours"/core/*.c; do
 		add_line drivers/infiniband/core/Makefile "rdma_cm-y += $(basename "$glue" .c).o"
 	done
 	cat >>"$tree/drivers/infiniband/caps/Kconfig" <<-END
@@ -71,4 +95,5 @@ put drivers/infiniband/caps/compat "$top"/compat/{compat.h,probes.mk}
 put drivers/infiniband/caps/compat/missing/kunit "$top"/compat/missing/kunit/*.h
 add_module caps CONFIG_RDMA_CAPS
 add_module sw/sim CONFIG_RDMA_SIM
+add_suites
 [ -z "$converted" ] || add_converted

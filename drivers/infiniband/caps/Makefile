@@ -1,12 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0
 obj-$(CONFIG_RDMA_CAPS) += rdma_caps.o
 
-rdma_caps-y := main.o record.o derive.o provider.o names.o protocol.o choice.o \
-	       needs.o registry.o \
-	       route.o route_cause.o route_ip.o route_search.o gid.o qp.o ah.o \
-	       endpoint.o endpoint_wire.o endpoint_match.o wc.o wc_own.o \
-	       sysfs.o netlink.o netlink_attr.o netlink_gen.o \
-	       netlink_port.o netlink_check.o netlink_route.o netlink_endpoint.o
+# The layers, from the bottom up.
+rdma_caps-y := $(addprefix rules/,protocol.o names.o derive.o needs.o route.o \
+			endpoint.o endpoint_wire.o completion.o)
+rdma_caps-y += client.o record.o facts.o provider.o default.o needs.o declared.o sysfs.o
+rdma_caps-y += $(addprefix route/,route.o flow.o port.o neighbour.o endpoint.o)
+rdma_caps-y += $(addprefix verbs/,qp.o ah.o reader.o)
+rdma_caps-y += $(addprefix netlink/,module.o request.o attr.o port.o check.o route.o gen.o)
 
 ccflags-y += -D'DEFAULT_SYMBOL_NAMESPACE=COMPAT_SYMBOL_NS(RDMA_CAPS_NAMESPACE)'
 

@@ -1,24 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Where the records are kept, and how they are found. */
+/* A device's records: made, found and freed. */
 
 #include <linux/slab.h>
 
-#include "caps_priv.h"
-
-static_assert(sizeof(struct rdma_caps) == 8);
-static_assert(!(RDMA_CAPS_ALL >> RDMA_CAPS_PROTOCOL_SHIFT));
-static_assert(RDMA_CAPS_PROTOCOL_SHIFT + RDMA_PROTO_COUNT <= 64);
+#include "caps.h"
 
 /* Exported for the inlines rdma_port_caps() and rdma_device_caps() alone. */
 struct hlist_head rdma_caps_records[RDMA_CAPS_BUCKETS] __read_mostly;
 EXPORT_SYMBOL_GPL(rdma_caps_records);
 
-DECLARE_RWSEM(rdma_caps_devices_rwsem);
-LIST_HEAD(rdma_caps_ports);
+struct workqueue_struct *caps_free_wq;
 
-static void rdma_caps_device_free(struct work_struct *work)
+static void caps_device_free(struct work_struct *work)
 {
-	struct caps_device *cdev = container_of(work, struct caps_device, release_work);
+	struct caps_device *cdev = container_of(work, struct caps_device, free_work);
 
 	/* ib_core frees a route's GID from this queue, and needs the device's table for it. */
 	flush_workqueue(ib_wq);
@@ -26,96 +21,66 @@ static void rdma_caps_device_free(struct work_struct *work)
 	kvfree_rcu(cdev, rcu);
 }
 
-static void rdma_caps_device_release(struct kref *ref)
-{
-	queue_work(rdma_caps_wq, &container_of(ref, struct caps_device, ref)->release_work);
-}
-
 /* In any context. */
-void rdma_caps_device_put(struct caps_device *cdev)
+void caps_device_put(struct caps_device *cdev)
 {
-	kref_put(&cdev->ref, rdma_caps_device_release);
+	if (refcount_dec_and_test(&cdev->ref))
+		queue_work(caps_free_wq, &cdev->free_work);
 }
 
-struct caps_device *rdma_caps_device_alloc(struct ib_device *device)
+static void fill_port(struct caps_device *cdev, u32 port)
 {
-	/* Only a switch has a port 0. Elsewhere an empty slot saves a subtraction. */
+	struct ib_device *device = cdev->device;
+	struct rdma_caps caps = caps_derive(caps_gather_facts(device, port), device->ops.driver_id);
+
+	caps_ask_provider(device, port, &caps, cdev->ports[port].max_lso);
+	cdev->ports[port].default_protocol = caps_first_default(caps, caps_wished_default);
+	cdev->record.ports[port] = caps;
+	cdev->record.any_port.bits |= caps.bits;
+}
+
+/* The mutex of ib_core's device class serializes this and caps_record_destroy(). */
+int caps_record_create(struct ib_device *device)
+{
+	/* Only a switch has a port 0. Elsewhere its slot holds the empty record. */
 	size_t slots = rdma_end_port(device) + 1;
 	struct caps_device *cdev;
 	size_t records_end = struct_size(cdev, record.ports, slots);
+	u32 port;
 
 	cdev = kvzalloc(size_add(records_end, array_size(slots, sizeof(*cdev->ports))), GFP_KERNEL);
 	if (!cdev)
-		return NULL;
+		return -ENOMEM;
 
 	get_device(&device->dev);
-	kref_init(&cdev->ref);
-	INIT_WORK(&cdev->release_work, rdma_caps_device_free);
+	refcount_set(&cdev->ref, 1);
+	INIT_WORK(&cdev->free_work, caps_device_free);
 	cdev->device = device;
 	cdev->ports = (void *)cdev + records_end;
 	cdev->record.device = device;
 	cdev->record.last_port = rdma_end_port(device);
-	return cdev;
-}
+	rdma_for_each_port(device, port)
+		fill_port(cdev, port);
 
-void rdma_caps_device_hash(struct caps_device *cdev)
-{
-	down_write(&rdma_caps_devices_rwsem);
 	hlist_add_head_rcu(&cdev->record.hash,
-			   &rdma_caps_records[cdev->device->index % RDMA_CAPS_BUCKETS]);
-	up_write(&rdma_caps_devices_rwsem);
+			   &rdma_caps_records[device->index % RDMA_CAPS_BUCKETS]);
+	return 0;
 }
+EXPORT_SYMBOL_IF_KUNIT(caps_record_create);
 
-void rdma_caps_device_unhash(struct caps_device *cdev)
+void caps_record_destroy(struct ib_device *device)
 {
-	down_write(&rdma_caps_devices_rwsem);
-	hlist_del_rcu(&cdev->record.hash);
-	up_write(&rdma_caps_devices_rwsem);
-}
+	struct caps_device *cdev = caps_find_device(device);
 
-void rdma_caps_device_list(struct caps_device *cdev)
-{
-	u32 index = cdev->device->index, port;
-	struct list_head *prev;
-
-	down_write(&rdma_caps_devices_rwsem);
-	list_for_each_prev(prev, &rdma_caps_ports)
-		if (list_entry(prev, struct caps_port, list)->owner->device->index < index)
-			break;
-	rdma_for_each_port(cdev->device, port) {
-		list_add(&cdev->ports[port].list, prev);
-		prev = prev->next;
+	if (cdev) {
+		hlist_del_rcu(&cdev->record.hash);
+		caps_device_put(cdev);
 	}
-	cdev->listed = true;
-	cdev->mover = mutex_is_locked(&cdev->device->unregistration_lock) ? current : NULL;
-	up_write(&rdma_caps_devices_rwsem);
 }
+EXPORT_SYMBOL_IF_KUNIT(caps_record_destroy);
 
-void rdma_caps_device_unlist(struct caps_device *cdev)
-{
-	u32 port;
-
-	down_write(&rdma_caps_devices_rwsem);
-	rdma_for_each_port(cdev->device, port)
-		list_del(&cdev->ports[port].list);
-	cdev->listed = false;
-	WRITE_ONCE(cdev->removals, cdev->removals + 1);
-	up_write(&rdma_caps_devices_rwsem);
-}
-
-/*
- * Whether other clients may have had their remove() already. ib_core holds this
- * lock through a removal, and through a move to another namespace, whose add()
- * calls may use the device.
- */
-bool rdma_caps_device_leaving(const struct caps_device *cdev)
-{
-	lockdep_assert_held(&rdma_caps_devices_rwsem);
-	return mutex_is_locked(&cdev->device->unregistration_lock) && cdev->mover != current;
-}
-
-/* Valid while @device stays registered, or under rdma_caps_devices_rwsem. */
-struct caps_device *rdma_caps_find_device(const struct ib_device *device)
+/* Valid while @device stays registered, or under RCU-sched. */
+struct caps_device *caps_find_device(const struct ib_device *device)
 {
 	struct rdma_caps_record *record;
 
@@ -125,26 +90,11 @@ struct caps_device *rdma_caps_find_device(const struct ib_device *device)
 	return record ? container_of(record, struct caps_device, record) : NULL;
 }
 
-/* NULL outside our add() and remove(). */
-struct caps_device *rdma_caps_find_listed(const struct ib_device *device)
+/* NULL for an unknown port. */
+struct caps_port *caps_find_port(const struct ib_device *device, u32 port)
 {
-	struct caps_device *cdev = rdma_caps_find_device(device);
+	struct caps_device *cdev = caps_find_device(device);
 
-	lockdep_assert_held(&rdma_caps_devices_rwsem);
-	return cdev && cdev->listed ? cdev : NULL;
-}
-
-/* Valid until rcu_read_unlock_sched(). An unknown port gives NULL and the empty record. */
-struct caps_port *rdma_caps_find_port(const struct ib_device *device, u32 port,
-				      struct rdma_caps *caps)
-{
-	struct rdma_caps_record *record = __rdma_caps_record(device);
-
-	if (!record || !rdma_is_port_valid(device, port)) {
-		caps->bits = 0;
-		return NULL;
-	}
-
-	*caps = record->ports[port];
-	return &container_of(record, struct caps_device, record)->ports[port];
+	RCU_LOCKDEP_WARN(!rcu_read_lock_sched_held(), "the port may be freed");
+	return cdev && rdma_is_port_valid(device, port) ? &cdev->ports[port] : NULL;
 }

@@ -5,39 +5,32 @@
 #include <linux/cred.h>
 #include <rdma/ib_sysfs.h>
 
-#include "caps_priv.h"
+#include "caps.h"
 
-static ssize_t end_line(char *buf, int len)
+/* A file that names those of @bits that the port's record has. */
+struct record_attribute {
+	struct ib_port_attribute port_attr;
+	u64 bits;
+};
+
+static ssize_t record_show(struct ib_device *device, u32 port, struct ib_port_attribute *attr,
+			   char *buf)
 {
-	return len + sysfs_emit_at(buf, len, "\n");
+	struct rdma_caps caps = rdma_port_caps(device, port);
+	struct seq_buf text = caps_text(buf, PAGE_SIZE);
+
+	caps.bits &= container_of(attr, struct record_attribute, port_attr)->bits;
+	caps_print_protocols(&text, rdma_protocols(caps), " ");
+	caps_print_caps(&text, caps.bits, " ");
+	seq_buf_printf(&text, "\n");
+	return seq_buf_used(&text);
 }
 
-static ssize_t protocols_show(struct ib_device *device, u32 port,
-			      struct ib_port_attribute *attr, char *buf)
-{
-	u32 protocols = rdma_protocols(rdma_port_caps(device, port));
-
-	return end_line(buf, rdma_protocols_print(buf, PAGE_SIZE, 0, protocols, " "));
-}
-static IB_PORT_ATTR_RO(protocols);
-
-static ssize_t mgmt_proto_show(struct ib_device *device, u32 port,
-			       struct ib_port_attribute *attr, char *buf)
-{
-	u32 mgmt_proto = rdma_mgmt_proto(rdma_port_caps(device, port));
-
-	return end_line(buf, rdma_caps_print(buf, PAGE_SIZE, 0, mgmt_proto, " "));
-}
-static IB_PORT_ATTR_RO(mgmt_proto);
-
-static ssize_t capabilities_show(struct ib_device *device, u32 port,
-				 struct ib_port_attribute *attr, char *buf)
-{
-	u64 caps = rdma_port_caps(device, port).bits & ~RDMA_CAPS_MGMT;
-
-	return end_line(buf, rdma_caps_print(buf, PAGE_SIZE, 0, caps, " "));
-}
-static IB_PORT_ATTR_RO(capabilities);
+static struct record_attribute record_attrs[] = {
+	{ __ATTR(protocols, 0444, record_show, NULL), ~RDMA_CAPS_ALL },
+	{ __ATTR(mgmt_proto, 0444, record_show, NULL), RDMA_CAPS_MGMT },
+	{ __ATTR(capabilities, 0444, record_show, NULL), RDMA_CAPS_ADDRESSING | RDMA_CAPS_VERBS },
+};
 
 static ssize_t default_protocol_show(struct ib_device *device, u32 port,
 				     struct ib_port_attribute *attr, char *buf)
@@ -49,17 +42,19 @@ static ssize_t default_protocol_store(struct ib_device *device, u32 port,
 				      struct ib_port_attribute *attr, const char *buf, size_t count)
 {
 	int protocol = rdma_protocol_parse(buf, count);
+	int err;
 
 	if (protocol < 0)
 		return protocol;
-	return rdma_set_default_protocol(device, port, protocol, current_cred()) ?: count;
+	err = rdma_set_default_protocol(device, port, protocol, current_cred());
+	return err ? err : count;
 }
 static IB_PORT_ATTR_RW(default_protocol);
 
 static struct attribute *caps_attrs[] = {
-	&ib_port_attr_protocols.attr,
-	&ib_port_attr_mgmt_proto.attr,
-	&ib_port_attr_capabilities.attr,
+	&record_attrs[0].port_attr.attr,
+	&record_attrs[1].port_attr.attr,
+	&record_attrs[2].port_attr.attr,
 	&ib_port_attr_default_protocol.attr,
 	NULL
 };
@@ -70,7 +65,7 @@ static const struct attribute_group caps_group = {
 };
 __ATTRIBUTE_GROUPS(caps);
 
-void rdma_caps_sysfs_add(struct caps_device *cdev)
+void caps_sysfs_add(struct caps_device *cdev)
 {
 	u32 port;
 	int err;
@@ -86,7 +81,7 @@ void rdma_caps_sysfs_add(struct caps_device *cdev)
 	kobject_uevent(&cdev->device->dev.kobj, KOBJ_CHANGE);
 }
 
-void rdma_caps_sysfs_remove(struct caps_device *cdev)
+void caps_sysfs_remove(struct caps_device *cdev)
 {
 	u32 port;
 

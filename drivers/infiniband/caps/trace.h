@@ -14,10 +14,10 @@ TRACE_EVENT(rdma_needs_refused,
 			     __string(device, device)
 			     __field(u32, port)
 			     __string(reason, reason)),
-	    TP_fast_assign(strscpy(__get_str(ulp), ulp, __get_dynamic_array_len(ulp));
-			   strscpy(__get_str(device), device, __get_dynamic_array_len(device));
+	    TP_fast_assign(compat_assign_str(ulp, ulp);
+			   compat_assign_str(device, device);
 			   __entry->port = port;
-			   strscpy(__get_str(reason), reason, __get_dynamic_array_len(reason));),
+			   compat_assign_str(reason, reason);),
 	    TP_printk("%s refuses %s/%u: %s", __get_str(ulp), __get_str(device), __entry->port,
 		      __get_str(reason))
 );

@@ -56,9 +56,11 @@ static int sim_get_rc(struct config_item *item, char *page)
 static int sim_set_rc(struct config_item *item, char *text)
 {
 	struct sim_port_item *port = to_port_item(item);
+	int err = sim_check_disabled(port->owner);
 
-	return sim_check_disabled(port->owner) ?:
-	       sim_parse_number(text, "rc", 0, 1, &port->config.rc);
+	if (err)
+		return err;
+	return sim_parse_number(text, "rc", 0, 1, &port->config.rc);
 }
 SIM_ATTR(rc);
 
@@ -70,9 +72,11 @@ static int sim_get_gids(struct config_item *item, char *page)
 static int sim_set_gids(struct config_item *item, char *text)
 {
 	struct sim_port_item *port = to_port_item(item);
+	int err = sim_check_disabled(port->owner);
 
-	return sim_check_disabled(port->owner) ?:
-	       sim_parse_number(text, "gids", SIM_MIN_GIDS, SIM_MAX_GIDS, &port->config.gids);
+	if (err)
+		return err;
+	return sim_parse_number(text, "gids", SIM_MIN_GIDS, SIM_MAX_GIDS, &port->config.gids);
 }
 SIM_ATTR(gids);
 
@@ -179,8 +183,9 @@ struct config_group *sim_make_port(struct config_group *parent, const char *name
 	/* "01" or "+1" would be a second name for a port. */
 	if (*name < '1' || strchr(name, '\n'))
 		return ERR_PTR(-EINVAL);
-	err = sim_check_disabled(owner) ?:
-	      sim_parse_number(name, "a port", 1, SIM_MAX_PORTS, &num);
+	err = sim_check_disabled(owner);
+	if (!err)
+		err = sim_parse_number(name, "a port", 1, SIM_MAX_PORTS, &num);
 	if (err)
 		return ERR_PTR(err);
 

@@ -37,8 +37,11 @@ static int sim_pair_connect(void)
 	int err;
 
 	mutex_lock(&sim_subsys.su_mutex);
-	err = sim_enable(sim_pair[0]) ?: sim_enable(sim_pair[1]) ?:
-	      sim_plug(sim_pair[0]->dev->ports, (char[]){ "sim1" });
+	err = sim_enable(sim_pair[0]);
+	if (!err)
+		err = sim_enable(sim_pair[1]);
+	if (!err)
+		err = sim_plug(sim_pair[0]->dev->ports, (char[]){ "sim1" });
 	mutex_unlock(&sim_subsys.su_mutex);
 	return err;
 }
@@ -54,8 +57,11 @@ int sim_pair_init(void)
 	if (!personality)
 		return -EINVAL;
 
-	err = sim_pair_add(0, "sim0", personality) ?: sim_pair_add(1, "sim1", personality) ?:
-	      sim_pair_connect();
+	err = sim_pair_add(0, "sim0", personality);
+	if (!err)
+		err = sim_pair_add(1, "sim1", personality);
+	if (!err)
+		err = sim_pair_connect();
 	if (err)
 		sim_pair_exit();
 	else if (personality->medium == SIM_MEDIUM_ETHERNET)

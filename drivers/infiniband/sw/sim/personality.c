@@ -2,8 +2,6 @@
 /* The kinds of port, and what a device states about them to rdma_caps. */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
-#include <linux/ctype.h>
-
 #include "sim.h"
 
 #define SIM_OPA_FLAGS (RDMA_CORE_PORT_INTEL_OPA | RDMA_CORE_CAP_OPA_AH)
@@ -19,17 +17,6 @@ static const struct sim_personality sim_personalities[] = {
 	{ "raw-eth", SIM_MEDIUM_ETHERNET, RDMA_CORE_PORT_RAW_PACKET },
 };
 
-static bool sim_spells(const char *text, const char *name)
-{
-	do {
-		text += strspn(text, "-_ \t\r\n");
-		name += *name == '-';
-		if (tolower(*text++) != *name)
-			return false;
-	} while (*name++);
-	return true;
-}
-
 const struct sim_personality *sim_personality_parse(const char *text)
 {
 	int i, protocol = rdma_protocol_parse(text, strlen(text));
@@ -37,7 +24,7 @@ const struct sim_personality *sim_personality_parse(const char *text)
 	const char *name = protocol < 0 ? text : rdma_protocol_name(protocol);
 
 	for (i = 0; i < ARRAY_SIZE(sim_personalities); i++)
-		if (sim_spells(name, sim_personalities[i].name))
+		if (rdma_name_matches(name, strlen(name), sim_personalities[i].name))
 			return &sim_personalities[i];
 
 	pr_err("no personality \"%*pE\": use ib, opa, opa-v2, roce-v1, roce-v2, roce or raw-eth\n",
@@ -52,7 +39,7 @@ static int sim_query_protocol(struct ib_device *ibdev, u32 num, struct rdma_prot
 
 	attr->addressing &= ~port->config.personality->lacks_addressing;
 	if (!port->config.rc)
-		attr->verbs &= ~(RDMA_CAP_RC | RDMA_CAPS_RC_VERBS);
+		attr->verbs &= ~RDMA_CAP_RC;
 
 	if (attr->verbs & RDMA_CAP_LSO)
 		for (protocol = 0; protocol < RDMA_PROTO_COUNT; protocol++)

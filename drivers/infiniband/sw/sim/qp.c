@@ -147,9 +147,12 @@ static int sim_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *init, struc
 	INIT_DELAYED_WORK(&qp->work, sim_wr_work);
 
 	err = sim_ring_init(&qp->sq, cap->max_send_wr, struct_size(send, sge, cap->max_send_sge) +
-			    (qp->create_flags ? SIM_MAX_LSO_HEADER : 0)) ?:
-	      sim_ring_init(&qp->rq, cap->max_recv_wr, struct_size(recv, sge, cap->max_recv_sge)) ?:
-	      sim_qp_number(qp);
+			    (qp->create_flags ? SIM_MAX_LSO_HEADER : 0));
+	if (!err)
+		err = sim_ring_init(&qp->rq, cap->max_recv_wr,
+				    struct_size(recv, sge, cap->max_recv_sge));
+	if (!err)
+		err = sim_qp_number(qp);
 	if (err)
 		sim_qp_free_rings(qp);
 	return err;

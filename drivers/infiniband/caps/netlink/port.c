@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Ports' records and their default protocols. */
+
+#include "netlink.h"
+
+static int fill_port(struct sk_buff *skb, const struct caps_request *request)
+{
+	enum rdma_protocol usual = rdma_default_protocol(request->device, request->port);
+	struct rdma_caps caps = rdma_port_caps(request->device, request->port);
+
+	if (usual && nla_put_string(skb, RDMA_CAPS_A_DEFAULT_PROTOCOL, rdma_protocol_name(usual)))
+		return -EMSGSIZE;
+
+	if (caps_nl_put_port(skb, request->device, request->port) ||
+	    caps_nl_put_protocols(skb, rdma_protocols(caps)) ||
+	    caps_nl_put_caps(skb, RDMA_CAPS_A_MGMT_PROTO, rdma_mgmt_proto(caps)) ||
+	    caps_nl_put_caps(skb, RDMA_CAPS_A_CAPABILITIES, caps.bits & ~RDMA_CAPS_MGMT))
+		return -EMSGSIZE;
+	return 0;
+}
+
+int rdma_caps_nl_port_get_dumpit(struct sk_buff *skb, struct netlink_callback *cb)
+{
+	struct caps_request request = caps_nl_dump_request(cb);
+
+	return caps_nl_dump_ports(skb, cb, &request, fill_port);
+}
+
+static int set_port(struct sk_buff *skb, const struct caps_request *request)
+{
+	int protocol, err = 0;
+
+	/* Other namespaces may share the device, but do not own it. */
+	if (!net_eq(rdma_dev_net(request->device), request->net)) {
+		NL_SET_ERR_MSG(request->extack,
+			       "the device belongs to another network namespace: set it from there");
+		return -EACCES;
+	}
+
+	protocol = caps_nl_get_protocol(request, RDMA_CAPS_A_DEFAULT_PROTOCOL);
+	if (protocol < 0)
+		return protocol;
+
+	/* GENL_ADMIN_PERM has checked both the sender and the socket's opener. */
+	if (protocol)
+		err = rdma_set_default_protocol(request->device, request->port, protocol, NULL);
+	if (err == -EOPNOTSUPP)
+		NL_SET_ERR_MSG_ATTR(request->extack, request->attrs[RDMA_CAPS_A_DEFAULT_PROTOCOL],
+				    "not supported as this port's default");
+	if (err)
+		return err;
+	return fill_port(skb, request);
+}
+
+int rdma_caps_nl_port_set_doit(struct sk_buff *skb, struct genl_info *info)
+{
+	return caps_nl_answer(info, true, set_port);
+}
+
+static int fill_names(struct sk_buff *skb, const struct caps_request *request)
+{
+	if (caps_nl_put_protocols(skb, RDMA_PROTOS_ALL))
+		return -EMSGSIZE;
+	return caps_nl_put_caps(skb, RDMA_CAPS_A_CAPABILITIES, RDMA_CAPS_ALL);
+}
+
+int rdma_caps_nl_names_get_doit(struct sk_buff *skb, struct genl_info *info)
+{
+	return caps_nl_answer(info, false, fill_names);
+}

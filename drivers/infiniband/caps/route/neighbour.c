@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The MAC address of a flow's next hop. */
+
+#include <net/ip6_route.h>
+#include <net/netevent.h>
+#include <net/route.h>
+
+#include "route.h"
+
+/* ARP and neighbour discovery send three probes, a second apart. */
+#define NEIGHBOUR_TIMEOUT	(3 * HZ)
+
+struct neighbour_wait {
+	struct notifier_block notifier;
+	struct neighbour *neighbour;
+	struct completion changed;
+};
+
+static int neighbour_event(struct notifier_block *notifier, unsigned long event, void *subject)
+{
+	struct neighbour_wait *wait = container_of(notifier, struct neighbour_wait, notifier);
+
+	if (event == NETEVENT_NEIGH_UPDATE && subject == wait->neighbour)
+		complete(&wait->changed);
+	return NOTIFY_DONE;
+}
+
+/* neigh_event_send() starts the probes if none are under way, and is 0 once they succeed. */
+static int wait_for_neighbour(struct neighbour *neighbour)
+{
+	struct neighbour_wait wait = { { neighbour_event }, neighbour };
+	long left = NEIGHBOUR_TIMEOUT;
+	int pending;
+
+	if (!neigh_event_send(neighbour, NULL))
+		return 0;
+
+	init_completion(&wait.changed);
+	register_netevent_notifier(&wait.notifier);
+	while ((pending = neigh_event_send(neighbour, NULL)) && left > 0)
+		left = wait_for_completion_killable_timeout(&wait.changed, left);
+	unregister_netevent_notifier(&wait.notifier);
+
+	if (!pending)
+		return 0;
+	return left < 0 ? -EINTR : -EHOSTUNREACH;
+}
+
+/*
+ * Bound to one netdev, IPv4 routes to the host's other addresses as if to neighbours,
+ * but their ARP would never be answered.
+ */
+static bool is_local_peer(const struct caps_flow *flow)
+{
+	if (flow->local || flow->gateway || flow->family != AF_INET)
+		return flow->local;
+	return inet_addr_type_dev_table(flow->net, flow->ndev, flow->dst.s6_addr32[3]) == RTN_LOCAL;
+}
+
+static void copy_local_mac(const struct caps_flow *flow, u8 *mac)
+{
+	struct net_device *owner;
+
+	rcu_read_lock();
+	owner = caps_find_owner(flow->net, &flow->dst, flow->ndev);
+	if (!owner)
+		owner = caps_find_owner(flow->net, &flow->dst, l3mdev_master_dev_rcu(flow->ndev));
+	ether_addr_copy(mac, (owner ?: flow->ndev)->dev_addr);
+	rcu_read_unlock();
+}
+
+/* Set a routed flow's destination MAC and hop limit. May sleep for the neighbour's answer. */
+int caps_flow_next_hop(const struct caps_flow *flow, struct rdma_ah_attr *ah_attr)
+{
+	const void *dst = &flow->dst;
+	struct neighbour *neighbour;
+	char mac[MAX_ADDR_LEN] = {};
+	int err;
+
+	if (flow->family == AF_INET) {
+		dst = &flow->dst.s6_addr32[3];
+		ah_attr->grh.hop_limit = ip4_dst_hoplimit(flow->entry);
+	} else if (IS_ENABLED(CONFIG_IPV6)) {
+		ah_attr->grh.hop_limit = ip6_dst_hoplimit(flow->entry);
+	}
+
+	if (is_local_peer(flow)) {
+		copy_local_mac(flow, ah_attr->roce.dmac);
+		return 0;
+	}
+
+	neighbour = dst_neigh_lookup(flow->entry, dst);
+	if (!neighbour)
+		return -ENOMEM;
+	err = wait_for_neighbour(neighbour);
+	neigh_ha_snapshot(mac, neighbour, neighbour->dev);
+	neigh_release(neighbour);
+
+	memcpy(ah_attr->roce.dmac, mac, ETH_ALEN);
+	return err;
+}

@@ -1,0 +1,293 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Which ports an RDMA CM id may bind to, and with which protocol.
+ *
+ * An id that has named no protocol and no needs is refused nothing here.
+ */
+
+#include <linux/slab.h>
+#include <rdma/ib_cache.h>
+
+#include "cma_caps.h"
+
+/* A listener's ids, one for each device and each connection, have its needs. */
+struct rdma_id_private *cma_alloc_id(const struct rdma_id_private *parent)
+{
+	struct cma_id *id = kzalloc(sizeof(*id), GFP_KERNEL);
+
+	if (!id)
+		return NULL;
+	if (parent)
+		id->needs = to_cma_id(parent)->needs;
+	return &id->priv;
+}
+
+static int cma_set_while_idle(struct rdma_cm_id *id, void *option, const void *value, size_t size)
+{
+	struct rdma_id_private *id_priv = container_of(id, struct rdma_id_private, id);
+	unsigned long flags;
+	int err = -EALREADY;
+
+	spin_lock_irqsave(&id_priv->lock, flags);
+	if (id_priv->state == RDMA_CM_IDLE) {
+		memcpy(option, value, size);
+		err = 0;
+	}
+	spin_unlock_irqrestore(&id_priv->lock, flags);
+	return err;
+}
+
+/**
+ * rdma_set_protocol() - make one connection use another protocol than the default
+ * @id: an id that is not yet bound and will not listen
+ * @protocol: the protocol, or RDMA_PROTO_UNSPEC for the port's default again
+ * @cred: the user who asks for it, or NULL if the kernel does
+ *
+ * Binding then passes over ports that lack @protocol, and fails with
+ * -EOPNOTSUPP if only such ports have the address. Resolving an address behind
+ * a gateway fails with -ENETUNREACH if @protocol is not routable.
+ * rdma_listen() fails with -EINVAL: a passive QP follows the packet.
+ *
+ * Context: Process context if @cred is given, else any.
+ * Return: 0; -EINVAL if @protocol is not one; -EOPNOTSUPP if it has no
+ * connection manager; -EPERM if @cred lacks CAP_NET_ADMIN in the initial user
+ * namespace; -EALREADY if @id is no longer idle.
+ */
+int rdma_set_protocol(struct rdma_cm_id *id, enum rdma_protocol protocol, const struct cred *cred)
+{
+	struct cma_id *cma_id = container_of(id, struct cma_id, priv.id);
+
+	if (protocol >= RDMA_PROTO_COUNT)
+		return -EINVAL;
+	if (protocol && !rdma_protocol_connects(protocol))
+		return -EOPNOTSUPP;
+	if (protocol && !rdma_may_choose_protocol(cred))
+		return -EPERM;
+	return cma_set_while_idle(id, &cma_id->protocol, &protocol, sizeof(protocol));
+}
+EXPORT_SYMBOL_GPL(rdma_set_protocol);
+
+/**
+ * rdma_set_needs() - keep an id off ports that fall short
+ * @id: an id that is not yet bound
+ * @needs: copied, but its name must outlive @id and the ids that it accepts
+ *
+ * Binding then passes over such ports, and fails with -EOPNOTSUPP if only they
+ * have the address. A listener gets no request that came through one.
+ *
+ * Context: Any.
+ * Return: 0; -EINVAL if rdma_needs_validate() refuses @needs; -EALREADY if @id
+ * is no longer idle.
+ */
+int rdma_set_needs(struct rdma_cm_id *id, const struct rdma_needs *needs)
+{
+	struct cma_id *cma_id = container_of(id, struct cma_id, priv.id);
+	int err = rdma_needs_validate(needs);
+
+	if (err)
+		return err;
+	return cma_set_while_idle(id, &cma_id->needs, needs, sizeof(*needs));
+}
+EXPORT_SYMBOL_GPL(rdma_set_needs);
+
+/* ib_core reports the gateway of a group's route too, but no packet to a group goes there. */
+static bool cma_peer_is_behind_gateway(const struct rdma_id_private *id_priv)
+{
+	const struct rdma_addr *addr = &id_priv->id.route.addr;
+	union ib_gid dgid;
+
+	if (addr->dev_addr.network != RDMA_NETWORK_IPV4 &&
+	    addr->dev_addr.network != RDMA_NETWORK_IPV6)
+		return false;
+
+	rdma_ip2gid((struct sockaddr *)&addr->dst_addr, &dgid);
+	return !rdma_is_multicast_addr((struct in6_addr *)&dgid);
+}
+
+int cma_check_port_fit(const struct rdma_id_private *id_priv, const struct ib_device *device,
+		       u32 port)
+{
+	const struct cma_id *id = to_cma_id(id_priv);
+	int protocol;
+
+	if (id->protocol) {
+		protocol = rdma_route_protocol(device, port, id->protocol,
+					       cma_peer_is_behind_gateway(id_priv), NULL, NULL);
+		if (protocol < 0)
+			return protocol;
+	}
+	return id->needs.name ? rdma_needs_check(device, port, &id->needs, NULL) : 0;
+}
+
+bool cma_device_fits(const struct rdma_id_private *id_priv, const struct ib_device *device)
+{
+	u32 port;
+
+	rdma_for_each_port(device, port)
+		if (!cma_check_port_fit(id_priv, device, port))
+			return true;
+	return false;
+}
+
+/* On a port that lacks the named protocol, the default's GID shows whether it has the address. */
+enum ib_gid_type cma_gid_type_on_port(const struct rdma_id_private *id_priv,
+				      const struct ib_device *device, u32 port,
+				      struct rdma_caps caps)
+{
+	enum rdma_protocol named = to_cma_id(id_priv)->protocol;
+
+	if (named && (rdma_protocols(caps) & BIT(named)))
+		return rdma_protocol_gid_type(named);
+	return cma_port_gid_type(device, port, caps);
+}
+
+/* For what the id starts now on its port. Stock code, too, joins a group by today's default. */
+enum ib_gid_type cma_new_gid_type(const struct rdma_id_private *id_priv)
+{
+	const struct rdma_cm_id *id = &id_priv->id;
+
+	return cma_gid_type_on_port(id_priv, id->device, id->port_num, cma_id_caps(id));
+}
+
+/* From the GID if there is one, since the default may have changed since its look-up. */
+enum ib_gid_type cma_bound_gid_type(const struct rdma_id_private *id_priv)
+{
+	const struct ib_gid_attr *sgid_attr = id_priv->id.route.addr.dev_addr.sgid_attr;
+
+	return sgid_attr ? sgid_attr->gid_type : cma_new_gid_type(id_priv);
+}
+
+/* Pass on a GID that has the id's address, or put it if its port will not do. */
+const struct ib_gid_attr *cma_skip_unfit_port(const struct rdma_id_private *id_priv,
+					      const struct ib_gid_attr *sgid_attr)
+{
+	int err;
+
+	if (IS_ERR(sgid_attr))
+		return sgid_attr;
+
+	err = cma_check_port_fit(id_priv, sgid_attr->device, sgid_attr->port_num);
+	if (!err)
+		return sgid_attr;
+
+	rdma_put_gid_attr(sgid_attr);
+	return ERR_PTR(err);
+}
+
+static bool cma_port_is_down(const struct ib_gid_attr *attr)
+{
+	enum ib_port_state state;
+
+	return !ib_get_cached_port_state(attr->device, attr->port_num, &state) &&
+	       state < IB_PORT_ACTIVE;
+}
+
+static noinline_for_stack bool cma_is_remote_address(struct net *net, const struct sockaddr *addr)
+{
+	struct rdma_dev_addr local = { .net = net };
+	struct in6_addr ip __aligned(8);
+
+	if (rdma_ip2gid((struct sockaddr *)addr, (union ib_gid *)&ip))
+		return false;
+	if (ipv6_addr_any(&ip) || (ipv6_addr_v4mapped(&ip) && !ip.s6_addr32[3]))
+		return false;
+	return rdma_translate_ip(addr, &local);
+}
+
+static noinline_for_stack bool cma_other_port_has_route(const struct rdma_id_private *id_priv,
+							const struct ib_gid_attr *sgid_attr,
+							const struct sockaddr *dst)
+{
+	const struct rdma_addr *addr = &id_priv->id.route.addr;
+	const struct cma_id *id = to_cma_id(id_priv);
+	const struct rdma_route_query query = {
+		.net		= addr->dev_addr.net,
+		.dst		= dst,
+		.src		= (const struct sockaddr *)&addr->src_addr,
+		.ifindex	= addr->dev_addr.bound_dev_if,
+		.protocol	= id->protocol,
+		.needs		= id->needs.name ? &id->needs : NULL,
+	};
+	struct rdma_route_result route;
+	bool other;
+
+	if (rdma_route_get(&query, &route))
+		return false;
+	other = (route.device != sgid_attr->device || route.port != sgid_attr->port_num) &&
+		!rdma_needs_evaluate(route.device, route.port, &cma_needs, &route.verdict);
+	rdma_route_put(&route);
+	return other;
+}
+
+/*
+ * Put the GID of a port that is down, if another port reaches the peer. A peer
+ * on this host is left alone: its listener has bound this very port.
+ */
+const struct ib_gid_attr *cma_skip_down_port(const struct rdma_id_private *id_priv,
+					     const struct ib_gid_attr *sgid_attr)
+{
+	const struct rdma_addr *addr = &id_priv->id.route.addr;
+	const struct sockaddr *dst = to_cma_id(id_priv)->pending_dst;
+
+	if (!dst)
+		dst = (const struct sockaddr *)&addr->dst_addr;
+	if (IS_ERR(sgid_attr) || !cma_port_is_down(sgid_attr) ||
+	    !cma_other_port_has_route(id_priv, sgid_attr, dst) ||
+	    !cma_is_remote_address(addr->dev_addr.net, dst))
+		return sgid_attr;
+
+	rdma_put_gid_attr(sgid_attr);
+	return ERR_PTR(-ENODEV);
+}
+
+/* If no port is found, a refusal says more than "no such device". */
+int cma_bind_error(int so_far, const struct ib_gid_attr *sgid_attr)
+{
+	int err = PTR_ERR_OR_ZERO(sgid_attr);
+
+	return err == -EOPNOTSUPP || err == -ENETUNREACH ? err : so_far;
+}
+
+/* The row of the same address and netdev, with another type. */
+static const struct ib_gid_attr *cma_find_sibling_gid(const struct ib_gid_attr *attr,
+						      enum ib_gid_type gid_type)
+{
+	const struct ib_gid_attr *sibling;
+	struct net_device *ndev;
+
+	rcu_read_lock();
+	ndev = rdma_read_gid_attr_ndev_rcu(attr);
+	if (IS_ERR(ndev))
+		sibling = ERR_CAST(ndev);
+	else
+		sibling = rdma_find_gid_by_port(attr->device, &attr->gid, gid_type, attr->port_num,
+						ndev);
+	rcu_read_unlock();
+	return sibling;
+}
+
+/*
+ * RoCE v1 does not cross a gateway, so an id with a v1 GID takes the v2 one. If
+ * there is none it goes on, as in stock code: the gateway may be the peer itself.
+ * Only a named v1 is refused.
+ */
+int cma_choose_gateway_gid(struct rdma_id_private *id_priv)
+{
+	struct rdma_cm_id *id = &id_priv->id;
+	struct rdma_dev_addr *dev_addr = &id->route.addr.dev_addr;
+	const struct ib_gid_attr *v1 = dev_addr->sgid_attr, *v2;
+
+	if (!v1 || v1->gid_type != IB_GID_TYPE_ROCE || !cma_peer_is_behind_gateway(id_priv))
+		return 0;
+	if (to_cma_id(id_priv)->protocol)
+		return -ENETUNREACH;
+
+	v2 = cma_find_sibling_gid(v1, IB_GID_TYPE_ROCE_UDP_ENCAP);
+	if (IS_ERR(v2))
+		return 0;
+
+	dev_addr->sgid_attr = v2;
+	id_priv->gid_type = v2->gid_type;
+	rdma_put_gid_attr(v1);
+	return 0;
+}

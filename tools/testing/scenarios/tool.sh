@@ -1,0 +1,233 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# kernels: stock
+# Each command of rdma-caps as an administrator types it, on simulated ports.
+
+# shellcheck source=kunit/guest/lib.sh
+. "$TOP/kunit/guest/lib.sh"
+# shellcheck source=kunit/guest/sim.sh
+. "$TOP/kunit/guest/sim.sh"
+# shellcheck source=kunit/guest/tool.sh
+. "$TOP/kunit/guest/tool.sh"
+
+# json_list FILE: a line of names in sysfs, as JSON.
+json_list()
+{
+	local names
+
+	names=$(<"$1")
+	echo "[\"${names// /\",\"}\"]"
+}
+
+default_of()
+{
+	cat "$(caps_file "$1" 1 default_protocol)"
+}
+
+# completions WORD...: of the last word.
+completions()
+{
+	local COMP_WORDS=(rdma-caps "$@") COMP_CWORD=$# COMPREPLY
+
+	_rdma_caps rdma-caps "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"
+	echo "${COMPREPLY[*]}"
+}
+
+says "without the module" 2 'rdma_caps is not loaded: run modprobe rdma_caps' rdma-caps show
+says "help needs no module" 0 'Examples:' rdma-caps --help
+modprobe rdma_caps
+answers "no device: JSON" 0 '[]' rdma-caps -j show
+says "no device: no port will do" 1 'there is no RDMA device' rdma-caps check nfs
+
+sim_roce_pair roce roce-v1 peer
+sim_add ib0 ib
+sim_add ib1 ib
+sim_add mixed roce-v2 opa-v2
+
+# show
+record='"device":"sim0","port":1,"protocols":["roce-v1","roce-v2"],"default_protocol":"roce-v2"'
+record+=",\"mgmt_proto\":$(json_list "$(caps_file sim0 1 mgmt_proto)")"
+record+=",\"capabilities\":$(json_list "$(caps_file sim0 1 capabilities)")"
+answers "show agrees with sysfs" 0 "[{$record}]" rdma-caps -j show sim0/1
+answers "iproute2's options, anywhere" 0 "$(rdma-caps -j -p show sim0)" rdma-caps show sim0 -json -pretty
+check_eq "show aligns its columns" \
+'PORT     PROTOCOLS        DEFAULT
+sim0/1   roce-v1,roce-v2  roce-v2
+sim1/1   roce-v1          roce-v1
+ib0/1    ib               ib
+ib1/1    ib               ib
+mixed/1  roce-v2          roce-v2
+mixed/2  opa              opa' "$(rdma-caps | sed -E 's/ +(RDMA-CM|-) .*//')"
+check_eq "a device alone is all its ports" 3 "$(rdma-caps show mixed | wc -l)"
+says "an unknown device" 2 'mlx5_0/1: no such device; rdma-caps show lists' rdma-caps show mlx5_0/1
+says "an unknown port" 2 'no such port' rdma-caps show sim0/2
+for typed in sim0/x sim0/-1 sim0/1/1 sim0/4294967297; do
+	says "$typed is no port" 2 'expected DEV/PORT' rdma-caps show $typed
+done
+says "a name past the limit" 2 'at most 63 bytes' rdma-caps show "$(printf '%064d' 0)"
+says "an unknown command" 2 'no such command' rdma-caps list
+says "an unknown option" 2 'the options are' rdma-caps -x show
+says "too few arguments" 2 'usage: rdma-caps set DEV/PORT default P' rdma-caps set sim0/1 roce-v1
+says "a full disk" 2 'cannot write' sh -c 'rdma-caps show >/dev/full'
+
+# check
+says "IPoIB on RoCE" 1 'no +missing sa, ib-address, ib-multicast .*roce-v2.*use an InfiniBand port' \
+	rdma-caps check ipoib sim0/1
+says "IPoIB on a future OPA" 1 'missing ib-address .*speaks opa' rdma-caps check ipoib mixed/2
+says "IPoIB not loaded" 0 'yes +not loaded: run modprobe ib_ipoib' rdma-caps check ipoib ib0/1
+verdict='"ulp":"ipoib","device":"ib0","port":1,"ok":true,"missing":[]'
+answers "obstacles in JSON" 0 "[{$verdict,\"obstacles\":[\"not-loaded\",\"link-down\"]}]" \
+	rdma-caps -j check ipoib ib0/1
+modprobe_stock ib_ipoib
+says "IPoIB with no cable" 0 'yes +link down: check the cable' rdma-caps check ipoib ib0/1
+sim_cable ib0 ib1
+wait_for sim_is INIT ib0
+says "IPoIB with no SM" 0 'yes +no subnet manager: start one' rdma-caps check ipoib ib0/1
+sim_opensm ib0 ib1
+sim_opensm_stop "$sim_opensm_pid"
+answers "nothing in IPoIB's way" 0 "[{$verdict}]" rdma-caps -j check ipoib ib0/1
+by_table=$(rdma-caps check ipoib)
+rmmod ib_ipoib
+modprobe ib_ipoib
+check "the converted IPoIB is loaded" is_converted ib_ipoib
+answers "the table has the needs that IPoIB declares" 0 "$by_table" rdma-caps check ipoib
+
+for typed in nvme-rdma:nvme-rdma nvme_rdma:nvme-rdma NVMe-oF:nvme-rdma NFS:nfs NFS/RDMA:nfs \
+	rpcrdma:nfs ib_ipoib:ipoib $'IPoIB\r\n:ipoib' svcrdma:nfsd 9pnet_rdma:9p; do
+	check_eq "${typed@Q}" "${typed#*:}" "$(json_value ulp rdma-caps -j check "${typed%:*}")"
+done
+check_eq "the kernel takes every row of the table" 20 "$(rdma-caps check ib0/1 | wc -l)"
+says "SMC needs RoCE" 1 '"missing":\["roce-v1-address","roce-v2-address"\],"reason":"missing one of' \
+	rdma-caps -j check smc ib0
+modprobe fake_hns
+for ulp in srp nfs iser rds rtrs cifs; do
+	says "$ulp invalidates locally, which hns cannot" 1 'no +missing local-inv' rdma-caps check $ulp fake0
+done
+says "NVMe-oF leaves that to its target" 0 'yes' rdma-caps check nvme-rdma fake0
+says "SRP runs where it can" 0 'yes' rdma-caps check srp ib0
+rmmod fake_hns
+says "capabilities, as typed" 0 'ib0/1 +yes.*mixed/1 +no +missing sa' rdma-caps check 'RC, SA,RDMA read'
+says "each ULP must have a port" 1 'nfs .* yes .*smc .* no ' rdma-caps check nfs,smc ib0/1
+says "an unknown name" 2 'no such ULP or capability.*nvme-rdma.*ib-address' rdma-caps check rc,lustre
+says "a list past the limit" 2 'at most 64' rdma-caps check "$(printf 'rc,%.0s' {1..65})"
+
+# route and gid
+index_of()
+{
+	local entry
+
+	for entry in /sys/class/infiniband/sim0/ports/1/gids/*; do
+		[[ $(<"$entry") = *$1 && $(<"${entry/gids/gid_attrs/types}") = *$2 ]] || continue
+		echo "${entry##*/}"
+	done
+}
+v2="\"device\":\"sim0\",\"port\":1,\"protocol\":\"roce-v2\",\"gid_index\":$(index_of c000:0201 v2)"
+v1="\"device\":\"sim0\",\"port\":1,\"protocol\":\"roce-v1\",\"gid_index\":$(index_of c000:0201 v1)"
+source='"gid":"::ffff:192.0.2.1","netdev":"veth0"'
+answers "route" 0 "{$v2,$source}" rdma-caps -j route 192.0.2.2
+answers "route with every keyword" 0 "{$v1,$source}" \
+	rdma-caps -j route ' 192.0.2.2' protocol 'RoCE v1' dev veth0 from 192.0.2.1
+answers "gid" 0 "[{$v2,$source}]" rdma-caps -j gid sim0/1
+says "IPv6 in brackets" 0 'sim0/1 +roce-v2 +[0-9]+ +2001:db8::1 +veth0 +default' \
+	rdma-caps route '[2001:DB8::2]'
+says "a scope" 0 'fe80:.* veth0' rdma-caps route fe80::2%veth0
+says "no scope" 2 'needs a netdev' rdma-caps route fe80::2
+says "two netdevs" 2 'named already' rdma-caps route fe80::2%veth0 dev lo
+says "no route" 1 '\{"error":"no IP route[^"]*"\}$' rdma-caps -j route 198.51.100.1
+says "a host's name" 2 'expected an IP address' rdma-caps route node7
+says "an unknown netdev" 2 'eth9: no such netdev' rdma-caps route 192.0.2.2 dev eth9
+says "an unknown protocol" 2 'the protocols are ib, opa, roce-v1' rdma-caps route 192.0.2.2 protocol roce
+says "a keyword twice" 2 usage rdma-caps route 192.0.2.2 dev veth0 dev veth0
+says "a port without a GID" 1 '\[\{"device":"mixed","port":1,"error":"' rdma-caps -j gid mixed/1
+says "an InfiniBand GID" 0 '"protocol":"ib","gid_index":0,"gid":"fe80::[^"]*","netdev":null' \
+	rdma-caps -j gid ib0
+
+# endpoint and match
+token=$(ip netns exec peer rdma-caps endpoint sim1/1)
+says "v2 to a v1-only peer" 1 'no +mismatch.*roce-v1 would work' rdma-caps match sim0/1 "$token"
+says "v1 to a peer with both" 0 'yes +compatible on roce-v1' \
+	ip netns exec peer rdma-caps match sim1/1 "$(json_value token rdma-caps -j endpoint sim0)"
+token=$(rdma-caps endpoint ib1/1)
+for typed in "$token" "${token^^}" " $token"$'\r\n' "${token:0:72}"$'\r\n  '"${token:72}" \
+	$'\xef\xbb\xbf'"$token" "\"$token\""; do
+	answers "a token as pasted: ${typed@Q}" 0 \
+		'{"device":"ib0","port":1,"ok":true,"reason":"compatible on ib"}' \
+		rdma-caps -j match ib0/1 "$typed"
+done
+says "a token cut short" 2 'bad token: .*too short' rdma-caps match ib0/1 "${token%??}"
+says "half a byte of it" 2 'odd number' rdma-caps match ib0/1 "${token%?}"
+says "no token" 2 'byte 3 of the token' rdma-caps match ib0/1 abort
+says "a token past the limit" 2 'at most 1024' rdma-caps match ib0/1 "$(printf '%02000d' 0)"
+says "a device with two ports" 2 'several ports' rdma-caps endpoint mixed
+
+# Users and namespaces
+answers "a user may ask" 0 "{$v2,$source}" as_nobody rdma-caps -j route 192.0.2.2
+says "but not override" 1 'not allowed' as_nobody rdma-caps route 192.0.2.2 protocol roce-v1
+says "nor set" 1 CAP_NET_ADMIN as_nobody rdma-caps set sim0/1 default roce-v1
+says "nor root in a user namespace" 1 CAP_NET_ADMIN unshare -Ur rdma-caps set sim0/1 default roce-v1
+says "nor root in another network namespace" 1 'another network namespace' \
+	ip netns exec peer rdma-caps set sim0/1 default roce-v1
+says "a protocol that the port lacks" 1 'not supported.*sim0/1 has roce-v1, roce-v2' \
+	rdma-caps set sim0/1 default iwarp
+says "a protocol that does not exist" 2 'no such protocol' rdma-caps set sim0/1 default roce
+check_eq "none of those changed the default" roce-v2 "$(default_of sim0)"
+for command in gid endpoint; do
+	says "another namespace: $command" 1 ' no GID in this namespace$' unshare -n rdma-caps $command sim0/1
+done
+outcome unshare -n rdma-caps route 192.0.2.2 from 203.0.113.9
+answers "it cannot tell the host's address from any other" 1 "${outcome#1 }" \
+	unshare -n rdma-caps route 192.0.2.2 from 192.0.2.1
+check_eq "a namespace with addresses sees only its own" ::ffff:192.0.2.2 \
+	"$(ip netns exec peer rdma-caps gid | grep -oE '::ffff:[0-9.]+|2001:[0-9a-f:]+')"
+
+# set, and the two kinds of RDMA CM
+says "set before a CM is loaded" 0 'if loaded later' rdma-caps set sim0/1 default $'RoCE v1\r\n'
+answers "route follows the default" 0 "{$v1,$source}" rdma-caps -j route 192.0.2.2
+modprobe_stock rdma_cm
+says "a stock CM that differs" 0 'roce-v1 +stock:roce-v2 .*run rdma-caps set sim0/1 default roce-v1' \
+	rdma-caps show sim0
+says "the same in JSON" 0 '"roce-v1","rdma_cm":"stock","rdma_cm_default":"roce-v2"' rdma-caps -j show sim0
+says "a user cannot read it, and is told" 0 'stock:unknown.*only root' as_nobody rdma-caps show sim0
+answers "set, with a stock CM" 0 '' rdma-caps set sim0/1 default roce-v1
+check_eq "sets both" 'roce-v1 IB/RoCE v1' "$(default_of sim0) $(stock_cm_mode sim0)"
+says "and show agrees" 0 'roce-v1 +stock +gs' rdma-caps show sim0
+says "without configfs" 2 'with configfs mounted' \
+	unshare -m sh -c 'umount /sys/kernel/config && rdma-caps set sim0/1 default roce-v2'
+mkdir /sys/kernel/config/rdma_cm/sim0
+mount --bind /dev/full /sys/kernel/config/rdma_cm/sim0/ports/1/default_roce_mode
+says "the CM refuses" 2 "cannot set the stock RDMA CM's default" rdma-caps set sim0/1 default roce-v2
+umount /sys/kernel/config/rdma_cm/sim0/ports/1/default_roce_mode
+check "an administrator's directory stays" rmdir /sys/kernel/config/rdma_cm/sim0
+check_eq "a failed set changes neither" 'roce-v1 IB/RoCE v1' "$(default_of sim0) $(stock_cm_mode sim0)"
+exec {closed}> >(true)
+wait $!
+rdma-caps show >&$closed || true
+check "even a broken pipe leaves nothing that pins the CM" rmmod rdma_cm
+modprobe rdma_cm
+answers "set, with the converted CM" 0 '' rdma-caps set sim0 default roce-v2
+says "which show names" 0 'roce-v2 +converted' rdma-caps show sim0
+
+# shellcheck source=tools/rdma-caps/rdma-caps.bash
+. "$TOP/tools/rdma-caps/rdma-caps.bash"
+set +e
+trap - ERR
+check_eq "completion of commands" 'show set' "$(completions -j s)"
+check_eq "of ports" 'mixed/1 mixed/2' "$(completions show m)"
+check_eq "of ULPs" 'nvme-rdma nvmet-rdma' "$(completions check nv)"
+check_eq "of capabilities" 'rc,rdma-read rc,rdma-write' "$(completions check rc,rdma-)"
+check_eq "of protocols" 'roce-v1 roce-v2' "$(completions set sim0/1 default ro)"
+set -e
+
+# Names stay text
+name=$'a"\\\e[2J\n\xc3\xa9\xff$(x)'
+rdma dev set ib1 name "$name"
+says "a hostile name in JSON" 0 '' rdma-caps -j show "$name/1"
+check_eq "reads back, but for the byte that is not UTF-8" $'a"\\\e[2J\n\xc3\xa9\\xff$(x)' \
+	"$(jq -j '.[0].device' <<<"${outcome#0 }")"
+# shellcheck disable=SC2016 # a name
+check_eq "in a table" 'PORT                       PROTOCOLS
+a"\\x1b[2J\x0aé\xff$(x)/1  ib' "$(rdma-caps show "$name" | sed -E 's/(OLS|  ib) .*/\1/')"
+says "in an error" 2 '\\x1b\[2J\\x0a.*no such port' rdma-caps show "$name/2"
+check_eq "in completion" "$(printf %q "$name/1")" "$(completions show a)"
+rdma dev set "$name" name a/b
+says "a slash in a name reads as in sysfs" 0 'a!b/1' rdma-caps show 'a!b/1'
