@@ -83,6 +83,7 @@ static void every_flag_combination_agrees_with_mainline(struct kunit *test)
 	copy->ops = real->ops;
 	copy->attrs = real->attrs;
 	copy->kverbs_provider = true;
+	copy->phys_port_cnt = 1;
 	copy->port_data = ports;
 	ports[1].immutable = real->port_data[1].immutable;
 

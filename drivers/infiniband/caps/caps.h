@@ -69,7 +69,7 @@ struct caps_device *caps_find_device(const struct ib_device *device);
 struct caps_port *caps_find_port(const struct ib_device *device, u32 port);
 
 /* facts.c */
-u64 caps_gather_facts(const struct ib_device *device, u32 port);
+u64 caps_gather_facts(struct ib_device *device, u32 port);
 bool caps_read_port(const struct ib_device *device, u32 port, struct caps_port_facts *facts);
 
 /* provider.c */

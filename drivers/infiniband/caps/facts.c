@@ -11,9 +11,9 @@ static u64 when(bool condition, u64 fact)
 }
 
 /* max_mcast_grp is no guide: an mlx4 virtual function reports 0, yet attaches. */
-u64 caps_gather_facts(const struct ib_device *device, u32 port)
+u64 caps_gather_facts(struct ib_device *device, u32 port)
 {
-	const struct ib_port_immutable *immutable = &device->port_data[port].immutable;
+	const struct ib_port_immutable *immutable = ib_port_immutable_read(device, port);
 	const struct ib_device_attr *attr = &device->attrs;
 	const struct ib_device_ops *ops = &device->ops;
 
