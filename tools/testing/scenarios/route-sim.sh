@@ -115,6 +115,14 @@ dead_link()
 	sim_add first roce,netdev=dead,cable=first
 	sim_add second roce,netdev=live,cable=second
 	expect "the RDMA CM binds the first port" "cm to=192.0.2.2" "first/1 *"
+	sim_pull first
+	for question in route cm; do
+		expect "past a port that is down, though its netdev has a carrier: $question" \
+			"$question to=192.0.2.2" "second/1 *"
+	done
+	route "that port has no best GID either" device=first "refused down"
+	sim_cable first first
+	route "until it is up again" to=192.0.2.2 "first/1"
 	ip link set dead carrier off
 	for question in {route,cm}" to=192.0.2.2"{," from=192.0.2.1"}; do
 		expect "past a port that is down: $question" "$question" "second/1 *"

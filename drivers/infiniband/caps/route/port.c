@@ -115,8 +115,8 @@ bool caps_find_sender(struct caps_sender *sender, const struct caps_flow *flow,
 }
 
 /*
- * The port's own netdev is asked first, since ib_core's cached state lags behind it.
- * If that netdev is down, a RoCE port may still be up: in a bond it has other links.
+ * A RoCE port can be down while its netdev has a carrier, and in a bond the reverse.
+ * An iWARP port's state is no guide: some drivers report INIT without an IPv4 address.
  */
 static bool sender_is_up(const struct caps_sender *sender)
 {
@@ -124,10 +124,8 @@ static bool sender_is_up(const struct caps_sender *sender)
 
 	if (sender->flow->ndev && !netdev_is_live(sender->flow->ndev))
 		return false;
-	if (sender->lower && netdev_is_live(sender->lower))
-		return true;
 	if (cap_tcp_address(sender->caps))
-		return false;
+		return netdev_is_live(sender->lower);
 	return !ib_get_cached_port_state(sender->device, sender->port, &state) &&
 	       state >= IB_PORT_ACTIVE;
 }
