@@ -162,8 +162,8 @@ says "a device with two ports" 2 'several ports' rdma-caps endpoint mixed
 
 # Users and namespaces
 answers "a user may ask" 0 "{$v2,$source}" as_nobody rdma-caps -j route 192.0.2.2
-says "but not override" 1 'not allowed' as_nobody rdma-caps route 192.0.2.2 protocol roce-v1
-says "nor set" 1 CAP_NET_ADMIN as_nobody rdma-caps set sim0/1 default roce-v1
+answers "about any protocol" 0 "{$v1,$source}" as_nobody rdma-caps -j route 192.0.2.2 protocol roce-v1
+says "but not set" 1 CAP_NET_ADMIN as_nobody rdma-caps set sim0/1 default roce-v1
 says "nor root in a user namespace" 1 CAP_NET_ADMIN unshare -Ur rdma-caps set sim0/1 default roce-v1
 says "nor root in another network namespace" 1 'another network namespace' \
 	ip netns exec peer rdma-caps set sim0/1 default roce-v1

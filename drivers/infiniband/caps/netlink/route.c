@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Routes, each port's best GID, the endpoint at that GID, and whether it matches a peer's. */
 
-#include <linux/cred.h>
-
 #include "netlink.h"
 
 union ip_address {
@@ -147,7 +145,7 @@ static int get_address(const struct caps_request *request, int type, union ip_ad
 
 static int fill_route(struct sk_buff *skb, const struct caps_request *request)
 {
-	struct rdma_route_query query = { .net = request->net, .cred = current_cred() };
+	struct rdma_route_query query = { .net = request->net };
 	union ip_address dst = {}, src = {};
 	struct rdma_route_result route;
 	int protocol, err;
