@@ -10,12 +10,13 @@ TOOL_SOURCES := $(sort $(wildcard tools/rdma-caps/*.c) $(RULES_SOURCES))
 TOOL_HEADERS := $(wildcard tools/rdma-caps/*.h include/rdma/*.h include/uapi/rdma/*.h compat/*.h \
 	drivers/infiniband/caps/rules/*.h drivers/infiniband/core/*_needs.h \
 	drivers/infiniband/ulp/*/*_needs.h)
-TOOL_INPUTS := $(TOOL_SOURCES) $(TOOL_HEADERS) scripts/make/tool.mk
+TOOL_INPUTS := $(TOOL_SOURCES) $(TOOL_HEADERS) scripts/make/tool.mk debian/changelog
+VERSION := $(shell sed -n '1s/.*(\(.*\)).*/\1/p' debian/changelog)
 PROGRAM_FLAGS := -std=gnu11 -D_GNU_SOURCE -Iinclude/uapi -Wall -Wextra -Wformat=2 \
 	-Wmissing-prototypes -Wno-unused-parameter -Wno-missing-field-initializers
 # The rules are written for the kernel's dialect of C.
 TOOL_FLAGS := $(PROGRAM_FLAGS) -fno-strict-aliasing -Iinclude -Idrivers/infiniband \
-	-include tools/rdma-caps/kernel_env.h
+	-include tools/rdma-caps/kernel_env.h -DVERSION='"$(VERSION)"'
 TOOL_LIBRARIES := libmnl json-c
 
 TOOL_BIN = $(DESTDIR)$(PREFIX)/bin/rdma-caps

@@ -5,14 +5,14 @@
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "tool.h"
 
-/* A question is a ULP, or a list of capabilities, which then serves as the ULP's name. */
+/* A question is a ULP, or a list of capabilities and protocols, which serves as its name. */
 struct question {
 	struct ulp ulp;
 	bool is_list;
+	u32 protocols;		/* those in the list */
 	bool registered;
 	bool not_loaded;
 	bool met;
@@ -82,15 +82,23 @@ static char *explain_refusal(const struct reply *reply, const struct question *q
 	return detail;
 }
 
-static bool lacks_dependent_need(const struct reply *reply, const struct question *question)
+/* What the port lacks beyond the kernel's verdict. */
+static void find_more_missing(const struct reply *reply, const struct question *question,
+			      struct names *missing)
 {
-	struct names granted = {};
+	const struct ulp *ulp = &question->ulp;
+	struct names protocols = {}, granted = {};
 
-	if (question->registered || !question->ulp.if_granted)
-		return false;
+	reply_names(reply, RDMA_CAPS_A_PROTOCOLS, &protocols);
+	for (u32 left = question->protocols; left; left &= left - 1)
+		if (!names_have(&protocols, rdma_protocol_name(__ffs(left))))
+			missing->name[missing->count++] = rdma_protocol_name(__ffs(left));
+
 	reply_names(reply, RDMA_CAPS_A_GRANTED, &granted);
-	return names_have(&granted, rdma_cap_name(question->ulp.if_granted)) &&
-	       !names_have(&granted, rdma_cap_name(question->ulp.then_required));
+	if (!question->registered && ulp->if_granted &&
+	    names_have(&granted, rdma_cap_name(ulp->if_granted)) &&
+	    !names_have(&granted, rdma_cap_name(ulp->then_required)))
+		missing->name[missing->count++] = rdma_cap_name(ulp->then_required);
 }
 
 static void take_verdict(const struct reply *reply, void *context)
@@ -101,15 +109,18 @@ static void take_verdict(const struct reply *reply, void *context)
 	struct question *question = context;
 	char *detail = NULL, *own_reason = NULL;
 
+	find_more_missing(reply, question, &missing);
+	if (missing.count) {
+		char *more = names_join(&missing, ", ");
+
+		own_reason = format("missing %s%s%s", more, met ? "" : "; ", met ? "" : reason);
+		reason = own_reason;
+		met = false;
+		free(more);
+	}
 	reply_names(reply, RDMA_CAPS_A_MISSING, &missing);
 	reply_names(reply, RDMA_CAPS_A_MISSING_ANY_OF, &missing);
 	reply_names(reply, RDMA_CAPS_A_LIMIT, &missing);
-	if (met && lacks_dependent_need(reply, question)) {
-		met = false;
-		missing.name[missing.count++] = rdma_cap_name(question->ulp.then_required);
-		own_reason = format("missing %s", rdma_cap_name(question->ulp.then_required));
-		reason = own_reason;
-	}
 	if (met)
 		detail = find_obstacles(reply, question, &obstacles);
 	else if (!output_json)
@@ -130,14 +141,27 @@ static void take_verdict(const struct reply *reply, void *context)
 	question->met |= met;
 }
 
-/* The kernel reads the names, since it may know more of them than we do. */
-static void put_typed_caps(const char *list)
+/*
+ * The kernel reads the capabilities, since it may know more of them than we do. Needs
+ * cannot name a protocol, so those are returned, to be looked for in each reply.
+ */
+static u32 put_typed_caps(const char *list)
 {
 	char *copy = allocated(strdup(list)), *rest = copy, *name;
+	u32 protocols = 0;
 
-	while ((name = strtok_r(rest, ",", &rest)))
-		put_name(RDMA_CAPS_A_REQUIRED, name);
+	/* A request must have some need. */
+	put_minimum(rdma_limit_name(RDMA_LIMIT_WR), 0);
+	while ((name = strtok_r(rest, ",", &rest))) {
+		int protocol = rdma_protocol_parse(name, strlen(name));
+
+		if (protocol > 0)
+			protocols |= BIT(protocol);
+		else
+			put_name(RDMA_CAPS_A_REQUIRED, name);
+	}
 	free(copy);
+	return protocols;
 }
 
 static void put_caps(__u16 type, u64 caps)
@@ -167,6 +191,7 @@ static __noreturn void fail_on_name(const char *typed)
 			names = join(names, ", ", registered[i]);
 	note("%s: no such ULP or capability", typed);
 	note("the ULPs are %s", names);
+	note("the protocols are %s", known_names(RDMA_CAPS_A_PROTOCOLS));
 	fail(CANNOT_ASK, "the capabilities are %s", known_names(RDMA_CAPS_A_CAPABILITIES));
 }
 
@@ -180,7 +205,7 @@ static bool answer(struct question *question, const char *port)
 	if (question->registered) {
 		put_name(RDMA_CAPS_A_ULP, ulp->needs.name);
 	} else if (question->is_list) {
-		put_typed_caps(ulp->needs.name);
+		question->protocols = put_typed_caps(ulp->needs.name);
 	} else {
 		put_needs(ulp);
 		question->not_loaded = module_is_absent(ulp->module);
@@ -254,17 +279,8 @@ static bool answer_list(char *list, const char *port)
 static bool is_place(const char *typed)
 {
 	struct question question;
-	bool is_device;
-	char *path;
 
-	if (is_port_name(typed))
-		return true;
-	if (!*typed || find_question(typed, &question))
-		return false;
-	path = format("/sys/class/infiniband/%s/ports", typed);
-	is_device = !access(path, F_OK);
-	free(path);
-	return is_device;
+	return is_port_name(typed) || (!find_question(typed, &question) && is_device(typed));
 }
 
 enum answer run_check(char **args)

@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 
 #include "tool.h"
+#include "core/cma_needs.h"
 
 #define OPEN_ATTEMPTS	10
 
@@ -33,25 +34,28 @@ bool module_is_absent(const char *module)
 	return absent;
 }
 
-static enum cm_kind find_cm_kind(void)
+static void note_converted_cm(const struct reply *reply, void *converted)
 {
-	if (!access("/sys/module/rdma_caps/holders/rdma_cm", F_OK))
+	static const struct rdma_needs cma_needs = CMA_NEEDS;
+
+	if (!strcmp(reply_text(reply, RDMA_CAPS_A_ULP), cma_needs.name))
+		*(bool *)converted = true;
+}
+
+/* This asks the kernel, so call it before any other request is begun. */
+enum cm_kind find_cm_kind(void)
+{
+	bool converted = false;
+
+	request_dump(RDMA_CAPS_CMD_ULP_GET);
+	if (!ask(note_converted_cm, &converted))
+		fail_on_port(NULL);
+	if (converted)
 		return CM_CONVERTED;
 	/* Built in, it has no directory in /sys/module. */
 	if (!access("/sys/module/rdma_cm", F_OK) || !access(STOCK_CM_DIRECTORY, F_OK))
 		return CM_STOCK;
 	return CM_NOT_LOADED;
-}
-
-enum cm_kind cm_kind(void)
-{
-	static enum cm_kind kind;
-	static bool known;
-
-	if (!known)
-		kind = find_cm_kind();
-	known = true;
-	return kind;
 }
 
 /* Whether the CM's own default on a port with @protocols can differ from the port's. */

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* rdma-caps: the options, and which command to run. */
 
+#include <fcntl.h>
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "tool.h"
 
@@ -17,9 +19,9 @@ static const struct command {
 } commands[] = {
 	{ "show", run_show, 0, 1, "[DEV[/PORT]]",
 	  "what each port is and can do" },
-	{ "check", run_check, 0, 2, "[ULP|CAP,...] [DEV/PORT]",
+	{ "check", run_check, 0, 2, "[ULP|CAP|P,...] [DEV/PORT]",
 	  "whether a ULP would run on each port, and if not, why" },
-	{ "route", run_route, 1, 7, "ADDRESS [from ADDRESS] [dev NETDEV] [protocol P]",
+	{ "route", run_route, 1, 9, "HOST [from ADDRESS] [dev NETDEV] [protocol P]",
 	  "which port and GID index reach that host" },
 	{ "gid", run_gid, 0, 1, "[DEV/PORT]",
 	  "the best GID of each port, for a job that has no peer yet" },
@@ -36,13 +38,15 @@ static const char examples[] =
 	"Options:\n"
 	"  -j, --json     print JSON\n"
 	"  -p, --pretty   indent it\n"
+	"  -4, -6         for route, take a host's IPv4 or IPv6 address\n"
+	"  -V, --version  print the version\n"
 	"  -h, --help     print this\n"
 	"\n"
 	"Examples:\n"
 	"  rdma-caps check ipoib                     why is there no ib0?\n"
 	"  rdma-caps check nfs mlx5_0/1              would NFS/RDMA run here?\n"
 	"  rdma-caps check rc,atomics                which ports have both?\n"
-	"  rdma-caps -j route 192.0.2.7              the index for ib_write_bw -x\n"
+	"  rdma-caps -j route 192.0.2.7              the device, port and GID index\n"
 	"  rdma-caps set mlx5_0/1 default roce-v1\n"
 	"  rdma-caps match mlx5_0/1 \"$(ssh peer rdma-caps endpoint mlx5_0/1)\"\n"
 	"\n"
@@ -57,7 +61,7 @@ void bad_usage(void)
 
 static enum answer help(void)
 {
-	puts("Usage: rdma-caps [-j] [-p] COMMAND\n\nCommands:");
+	puts("Usage: rdma-caps [OPTION]... COMMAND\n\nCommands:");
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
 		printf("  %s %s\n      %s\n", commands[i].name, commands[i].synopsis,
 		       commands[i].purpose);
@@ -74,21 +78,61 @@ static void strip_line_end(char *text)
 		text[--len] = '\0';
 }
 
-static enum answer run(int count, char **args)
+/* Make one argument of a protocol that was typed as two, such as RoCE v2. Returns the count. */
+static int join_protocols(char **args)
 {
-	const char *name = count ? *args++ : "show";
+	int count = 0;
 
-	count -= !!count;
-	if (!strcmp(name, "help"))
+	for (char **arg = args; *arg; arg++) {
+		char *both = format("%s %s", arg[0], arg[1] ?: "?");
+
+		args[count] = *arg;
+		if (**arg && arg[1] && *arg[1] && rdma_protocol_parse(both, strlen(both)) > 0) {
+			args[count] = both;
+			arg++;
+		} else {
+			free(both);
+		}
+		count++;
+	}
+	args[count] = NULL;
+	return count;
+}
+
+static enum answer run(char **args)
+{
+	const char *name = *args ? *args++ : "show";
+	int count = join_protocols(args);
+
+	if (abbreviates(name, "help"))
 		return help();
+	/* "show" comes before "set", so "s" changes nothing. */
 	for (command = commands; command < commands + ARRAY_SIZE(commands); command++) {
-		if (!same_name(name, command->name))
+		if (!abbreviates(name, command->name))
 			continue;
 		if (count < command->min_args || count > command->max_args)
 			bad_usage();
+		if (wanted_family && command->run != run_route)
+			fail(CANNOT_ASK, "only route takes -4 and -6");
 		return command->run(args);
 	}
 	fail(CANNOT_ASK, "%s: no such command; see rdma-caps --help", name);
+}
+
+/* Exit with an answer, unless it could not be written. */
+void finish(enum answer status)
+{
+	if (fflush(stdout) || ferror(stdout))
+		fail(CANNOT_ASK, "cannot write the answer: %m");
+	exit(status);
+}
+
+/* Or a socket would take the number of a closed stream, and get what is written to that. */
+static void block_closed_streams(void)
+{
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fcntl(fd, F_GETFD) < 0 && open("/", O_PATH) != fd)
+			exit(CANNOT_ASK);
 }
 
 int main(int argc, char **argv)
@@ -97,29 +141,36 @@ int main(int argc, char **argv)
 		{ "json",	no_argument, NULL, 'j' },
 		{ "pretty",	no_argument, NULL, 'p' },
 		{ "help",	no_argument, NULL, 'h' },
+		{ "version",	no_argument, NULL, 'V' },
 		{}
 	};
-	bool wants_help = false;
-	enum answer status;
 	int option;
 
+	block_closed_streams();
 	for (int i = 1; i < argc; i++)
 		strip_line_end(argv[i]);
 
 	/* As in iproute2, a long option may have one hyphen. */
-	while ((option = getopt_long_only(argc, argv, ":jph", options, NULL)) != -1) {
-		if (option == 'j')
+	while ((option = getopt_long_only(argc, argv, ":jph46V", options, NULL)) != -1) {
+		switch (option) {
+		case 'j':
 			output_json = true;
-		else if (option == 'p')
+			break;
+		case 'p':
 			output_pretty = true;
-		else if (option == 'h')
-			wants_help = true;
-		else
-			fail(CANNOT_ASK, "the options are -j, -p and -h; see rdma-caps --help");
+			break;
+		case '4':
+		case '6':
+			wanted_family = option == '4' ? AF_INET : AF_INET6;
+			break;
+		case 'V':
+			puts("rdma-caps " VERSION);
+			finish(YES);
+		case 'h':
+			finish(help());
+		default:
+			fail(CANNOT_ASK, "the options are -j, -p, -4, -6, -V and -h; see --help");
+		}
 	}
-
-	status = wants_help ? help() : run(argc - optind, argv + optind);
-	if (fflush(stdout) || ferror(stdout))
-		fail(CANNOT_ASK, "cannot write the answer: %m");
-	return status;
+	finish(run(argv + optind));
 }

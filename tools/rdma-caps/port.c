@@ -5,34 +5,55 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "tool.h"
+
+bool is_device(const char *name)
+{
+	char *path = format("/sys/class/infiniband/%s/ports", name);
+	bool found = *name && !access(path, F_OK);
+
+	free(path);
+	return found;
+}
+
+/* Where the device's name ends: at a slash, or at a colon as in NCCL's and UCX's DEV:PORT. */
+static const char *end_of_device(const char *text)
+{
+	const char *colon = strrchr(text, ':');
+
+	if (colon && isdigit((unsigned char)colon[1]) && !strchr(text, '/') && !is_device(text))
+		return colon;
+	return strchrnul(text, '/');
+}
 
 /* Whether @text has the form DEV/PORT. */
 bool is_port_name(const char *text)
 {
-	const char *slash = strrchr(text, '/');
+	const char *end = end_of_device(text);
 
-	return slash && slash[1] && !slash[1 + strspn(slash + 1, "0123456789")];
+	return *end && end[1] && !end[1 + strspn(end + 1, "0123456789")];
 }
 
 /* Add DEV or DEV/PORT to the request; NULL adds nothing. */
 void put_port(const char *text)
 {
-	const char *slash = text ? strchrnul(text, '/') : NULL;
 	unsigned long long port;
+	const char *end;
 	char *device;
 
 	if (!text)
 		return;
-	device = allocated(strndup(text, slash - text));
+	end = end_of_device(text);
+	device = allocated(strndup(text, end - text));
 	put_name(RDMA_CAPS_A_DEVICE, device);
 	free(device);
-	if (!*slash || !slash[1])
+	if (!*end || !end[1])
 		return;
 
-	port = strtoull(slash + 1, NULL, 10);
-	if (!is_port_name(text) || strchr(slash + 1, '/') || port > UINT32_MAX)
+	port = strtoull(end + 1, NULL, 10);
+	if (!is_port_name(text) || port > UINT32_MAX)
 		fail(CANNOT_ASK, "%s: expected DEV/PORT, such as mlx5_0/1", text);
 	put_number(RDMA_CAPS_A_PORT, port);
 }

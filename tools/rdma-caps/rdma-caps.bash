@@ -43,7 +43,7 @@ _rdma_caps()
 
 	COMPREPLY=()
 	if [[ $typed = -* ]]; then
-		_rdma_caps_offer --json --pretty --help
+		_rdma_caps_offer --json --pretty --version --help
 		return
 	fi
 	for word in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
@@ -59,6 +59,7 @@ _rdma_caps()
 		before=${typed%"${typed##*,}"} typed=${typed##*,}
 		_rdma_caps_names ulps
 		_rdma_caps_names capabilities
+		_rdma_caps_names protocols
 		[ -n "$before" ] || _rdma_caps_ports ;;
 	set:2:*)
 		_rdma_caps_offer default ;;

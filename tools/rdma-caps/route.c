@@ -2,10 +2,7 @@
 /* The commands "route" and "gid". */
 
 #include <errno.h>
-#include <stdlib.h>
-#include <string.h>
 #include <arpa/inet.h>
-#include <net/if.h>
 
 #include "tool.h"
 
@@ -23,7 +20,7 @@ void fail_without_route(const struct reply *reply)
 	row_begin();
 	field_text("error", NULL, error);
 	print_row();
-	exit(status);
+	finish(status);
 }
 
 static void route_row(const struct reply *reply)
@@ -50,47 +47,10 @@ static void route_row(const struct reply *reply)
 	field_text(NULL, "WHY", reply_text(reply, RDMA_CAPS_A_REASON));
 }
 
-/* Both "dev" and an address's scope name the netdev, and they must agree. */
-static void choose_netdev(const char *name, unsigned int *ifindex)
+static void put_address(__u16 type, const struct address *address)
 {
-	unsigned int index = if_nametoindex(name);
-	char found[IF_NAMESIZE];
-
-	if (!index && !name[strspn(name, "0123456789")] && strlen(name) < 10 &&
-	    if_indextoname(atoi(name), found))
-		index = atoi(name);
-	if (!index)
-		fail(CANNOT_ASK, "%s: no such netdev in this network namespace", name);
-	if (*ifindex && *ifindex != index)
-		fail(CANNOT_ASK, "%s: another netdev is named already", name);
-	*ifindex = index;
-}
-
-static void put_address(__u16 type, const char *typed, unsigned int *ifindex)
-{
-	char *copy = allocated(strdup(typed)), *text = copy + strspn(copy, " \t"), *scope;
-	size_t len = strlen(text);
-	struct in6_addr address;
-
-	while (len && strchr(" \t", text[len - 1]))
-		text[--len] = '\0';
-	if (*text == '[' && text[len - 1] == ']') {
-		text[len - 1] = '\0';
-		text++;
-	}
-	scope = strchr(text, '%');
-	if (scope) {
-		*scope = '\0';
-		choose_netdev(scope + 1, ifindex);
-	}
-
-	if (inet_pton(AF_INET, text, &address) == 1)
-		put_bytes(type, &address, sizeof(struct in_addr));
-	else if (inet_pton(AF_INET6, text, &address) == 1)
-		put_bytes(type, &address, sizeof(address));
-	else
-		fail(CANNOT_ASK, "%.60s: expected an IP address, such as 192.0.2.1", typed);
-	free(copy);
+	put_bytes(type, &address->in6,
+		  address->family == AF_INET ? sizeof(address->in) : sizeof(address->in6));
 }
 
 static void take_route(const struct reply *reply, void *context)
@@ -104,15 +64,22 @@ enum answer run_route(char **args)
 {
 	const char *from = NULL, *dev = NULL, *protocol = NULL;
 	unsigned int ifindex = 0;
+	struct address address;
 
+	/* The other words are those of "ip route get". */
+	if (args[1] && same_name(args[0], "get"))
+		args++;
+	if (args[1] && same_name(args[0], "to"))
+		args++;
 	for (char **word = args + 1; *word; word += 2) {
 		const char **value = NULL;
 
-		if (same_name(*word, "from"))
+		if (abbreviates(*word, "from") || same_name(*word, "src"))
 			value = &from;
-		else if (same_name(*word, "dev"))
+		else if (abbreviates(*word, "dev") || same_name(*word, "oif") ||
+			 same_name(*word, "vrf"))
 			value = &dev;
-		else if (same_name(*word, "protocol"))
+		else if (abbreviates(*word, "protocol"))
 			value = &protocol;
 		if (!value || *value || !word[1])
 			bad_usage();
@@ -120,9 +87,13 @@ enum answer run_route(char **args)
 	}
 
 	request_do(RDMA_CAPS_CMD_ROUTE_GET);
-	put_address(RDMA_CAPS_A_DST, args[0], &ifindex);
-	if (from)
-		put_address(RDMA_CAPS_A_SRC, from, &ifindex);
+	if (from) {
+		address = parse_address(from, &ifindex);
+		put_address(RDMA_CAPS_A_SRC, &address);
+		wanted_family = address.family;
+	}
+	address = parse_address(args[0], &ifindex);
+	put_address(RDMA_CAPS_A_DST, &address);
 	if (dev)
 		choose_netdev(dev, &ifindex);
 	if (ifindex)

@@ -46,10 +46,12 @@ enum answer run_set(char **args)
 	const char *port = args[0], *protocol = args[2];
 	struct setting before, after;
 	int stock_cm = -1;
+	enum cm_kind cm;
 
-	if (!same_name(args[1], "default") && !same_name(args[1], "default_protocol"))
+	if (!abbreviates(args[1], "default") && !same_name(args[1], "default_protocol"))
 		bad_usage();
 
+	cm = find_cm_kind();
 	if (!set_default(port, NULL, &before)) {
 		if (refusal.err == EPERM)
 			fail(NO, "%s: not allowed without CAP_NET_ADMIN: run as the host's root",
@@ -59,7 +61,7 @@ enum answer run_set(char **args)
 		fail_on_port(port);
 	}
 
-	if (before.has_choice && cm_kind() == CM_STOCK) {
+	if (before.has_choice && cm == CM_STOCK) {
 		stock_cm = stock_cm_open(before.device, before.port, O_WRONLY);
 		if (stock_cm < 0)
 			fail(CANNOT_ASK, "cannot set the stock RDMA CM's default in %s: %m; %s",
@@ -79,7 +81,7 @@ enum answer run_set(char **args)
 			note("%s: cannot go back to %s: %s", port, before.protocol, refusal.text);
 		return CANNOT_ASK;
 	}
-	if (before.has_choice && cm_kind() == CM_NOT_LOADED && strcmp(after.protocol, "roce-v2"))
+	if (before.has_choice && cm == CM_NOT_LOADED && strcmp(after.protocol, "roce-v2"))
 		note("a stock rdma_cm, if loaded later, starts with roce-v2: then set this again");
 	return YES;
 }

@@ -6,13 +6,14 @@
 
 #include "tool.h"
 
-struct stock_cm_doubts {
+struct cm_findings {
+	enum cm_kind kind;
 	char *differs;
 	bool unreadable;
 };
 
 static void field_cm(const struct reply *reply, const struct names *protocols,
-		     const struct names *mgmt_proto, struct stock_cm_doubts *doubts)
+		     const struct names *mgmt_proto, struct cm_findings *cm)
 {
 	const char *ours = reply_text(reply, RDMA_CAPS_A_DEFAULT_PROTOCOL), *theirs;
 	const char *device = reply_text(reply, RDMA_CAPS_A_DEVICE);
@@ -20,11 +21,11 @@ static void field_cm(const struct reply *reply, const struct names *protocols,
 	char cell[sizeof("stock:") + RDMA_CAPS_MAX_NAME_LEN] = "stock";
 
 	if (!(names_have(mgmt_proto, "cm") || names_have(mgmt_proto, "iw-cm")) ||
-	    cm_kind() == CM_NOT_LOADED) {
+	    cm->kind == CM_NOT_LOADED) {
 		field_text(NULL, "RDMA-CM", NULL);
 		return;
 	}
-	if (cm_kind() == CM_CONVERTED) {
+	if (cm->kind == CM_CONVERTED) {
 		field_text("rdma_cm", "RDMA-CM", "converted");
 		return;
 	}
@@ -36,14 +37,14 @@ static void field_cm(const struct reply *reply, const struct names *protocols,
 		if (!theirs || strcmp(theirs, ours))
 			sprintf(cell, "stock:%s", theirs ?: "unknown");
 		if (!theirs)
-			doubts->unreadable = true;
-		else if (strcmp(theirs, ours) && !doubts->differs)
-			doubts->differs = format("%s/%u default %s", device, port, ours);
+			cm->unreadable = true;
+		else if (strcmp(theirs, ours) && !cm->differs)
+			cm->differs = format("%s/%u default %s", device, port, ours);
 	}
 	field_text(NULL, "RDMA-CM", cell);
 }
 
-static void take_port(const struct reply *reply, void *doubts)
+static void take_port(const struct reply *reply, void *cm)
 {
 	struct names protocols = {}, mgmt_proto = {}, capabilities = {};
 
@@ -55,7 +56,7 @@ static void take_port(const struct reply *reply, void *doubts)
 	field_port(reply);
 	field_names("protocols", "PROTOCOLS", &protocols);
 	field_text("default_protocol", "DEFAULT", reply_text(reply, RDMA_CAPS_A_DEFAULT_PROTOCOL));
-	field_cm(reply, &protocols, &mgmt_proto, doubts);
+	field_cm(reply, &protocols, &mgmt_proto, cm);
 	field_names("mgmt_proto", "MANAGEMENT", &mgmt_proto);
 	field_names("capabilities", "CAPABILITIES", &capabilities);
 }
@@ -76,19 +77,19 @@ static void note_ignored_parameter(void)
 
 enum answer run_show(char **args)
 {
-	struct stock_cm_doubts doubts = {};
+	struct cm_findings cm = { find_cm_kind() };
 
 	request_dump(RDMA_CAPS_CMD_PORT_GET);
 	put_port(args[0]);
-	if (!ask(take_port, &doubts))
+	if (!ask(take_port, &cm))
 		fail_on_port(args[0]);
 
 	stock_cm_release();
 	print_ports();
 	note_ignored_parameter();
-	if (doubts.differs && !output_json)
-		note("the stock RDMA CM has another default: run rdma-caps set %s", doubts.differs);
-	if (doubts.unreadable && !output_json)
+	if (cm.differs && !output_json)
+		note("the stock RDMA CM has another default: run rdma-caps set %s", cm.differs);
+	if (cm.unreadable && !output_json)
 		note("the stock RDMA CM has its own default: only root can read it, in configfs");
 	return YES;
 }

@@ -55,6 +55,12 @@ bool same_name(const char *typed, const char *name)
 	return rdma_name_matches(typed, strlen(typed), name);
 }
 
+/* As in iproute2, the start of a keyword will do. */
+bool abbreviates(const char *typed, const char *word)
+{
+	return same_name(typed, word) || (*typed && !strncasecmp(typed, word, strlen(typed)));
+}
+
 /* The length of the UTF-8 character at @text, or 0. A container may have no locale to ask. */
 static size_t decode_utf8(const unsigned char *text, wchar_t *c)
 {

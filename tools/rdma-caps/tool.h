@@ -26,12 +26,14 @@ enum answer run_match(char **args);
 
 /* main.c */
 __noreturn void bad_usage(void);
+__noreturn void finish(enum answer status);
 
 /* text.c */
 void *allocated(void *memory);
 char *format(const char *fmt, ...) __printf(1, 2);
 char *join(char *list, const char *separator, const char *item);
 bool same_name(const char *typed, const char *name);
+bool abbreviates(const char *typed, const char *word);
 char *escape_for_terminal(const char *text, size_t *width);
 char *escape_for_json(const char *text);
 void note(const char *fmt, ...) __printf(1, 2);
@@ -70,10 +72,26 @@ char *names_join(const struct names *names, const char *separator);
 char *known_names(__u16 type);
 
 /* port.c */
+bool is_device(const char *name);
 bool is_port_name(const char *text);
 void put_port(const char *text);
 void field_port(const struct reply *reply);
 __noreturn void fail_on_port(const char *text);
+
+/* address.c */
+struct address {
+	int family;
+	union {
+		struct in_addr in;
+		struct in6_addr in6;
+	};
+};
+
+/* Which of a host's addresses to take, or AF_UNSPEC for the resolver's first. */
+extern int wanted_family;
+
+void choose_netdev(const char *name, unsigned int *ifindex);
+struct address parse_address(const char *typed, unsigned int *ifindex);
 
 /* route.c */
 __noreturn void fail_without_route(const struct reply *reply);
@@ -99,7 +117,7 @@ enum cm_kind {
 };
 
 bool module_is_absent(const char *module);
-enum cm_kind cm_kind(void);
+enum cm_kind find_cm_kind(void);
 bool stock_cm_has_choice(const struct names *protocols);
 const char *stock_cm_default(const char *device, __u32 port);
 int stock_cm_open(const char *device, __u32 port, int flags);

@@ -69,6 +69,9 @@ says "an unknown command" 2 'no such command' rdma-caps list
 says "an unknown option" 2 'the options are' rdma-caps -x show
 says "too few arguments" 2 'usage: rdma-caps set DEV/PORT default P' rdma-caps set sim0/1 roce-v1
 says "a full disk" 2 'cannot write' sh -c 'rdma-caps show >/dev/full'
+says "a closed output" 2 'cannot write' sh -c 'rdma-caps show >&-'
+answers "an abbreviation, and DEV:PORT" 0 "[{$record}]" rdma-caps -j s sim0:1
+answers "the version" 0 "$(sed -n '1s/(\(.*\)).*/\1/p' "$TOP/debian/changelog")" rdma-caps -V
 
 # check
 says "IPoIB on RoCE" 1 'no +missing sa, ib-address, ib-multicast .*roce-v2.*use an InfiniBand port' \
@@ -107,6 +110,9 @@ says "NVMe-oF leaves that to its target" 0 'yes' rdma-caps check nvme-rdma fake0
 says "SRP runs where it can" 0 'yes' rdma-caps check srp ib0
 rmmod fake_hns
 says "capabilities, as typed" 0 'ib0/1 +yes.*mixed/1 +no +missing sa' rdma-caps check 'RC, SA,RDMA read'
+says "a protocol" 0 'sim0/1 +yes.*sim1/1 +no +missing roce-v2 \(this port speaks roce-v1' rdma-caps check RoCE v2
+says "a protocol and a capability" 1 '"missing":\["ib","sa"\],"reason":"missing ib; missing sa"' \
+	rdma-caps -j check ib,sa sim0:1
 says "each ULP must have a port" 1 'nfs .* yes .*smc .* no ' rdma-caps check nfs,smc ib0/1
 says "an unknown name" 2 'no such ULP or capability.*nvme-rdma.*ib-address' rdma-caps check rc,lustre
 says "a list past the limit" 2 'at most 64' rdma-caps check "$(printf 'rc,%.0s' {1..65})"
@@ -134,7 +140,28 @@ says "a scope" 0 'fe80:.* veth0' rdma-caps route fe80::2%veth0
 says "no scope" 2 'needs a netdev' rdma-caps route fe80::2
 says "two netdevs" 2 'named already' rdma-caps route fe80::2%veth0 dev lo
 says "no route" 1 '\{"error":"no IP route[^"]*"\}$' rdma-caps -j route 198.51.100.1
-says "a host's name" 2 'expected an IP address' rdma-caps route node7
+says "an unknown host" 2 "node7: expected an IP address or a known host's name" rdma-caps route node7
+printf '%s node7\n' 192.0.2.2 2001:db8::2 >/run/hosts
+mount --bind /run/hosts /etc/hosts
+ip link property add dev veth0 altname a-name-longer-than-15
+for typed in 192.0.2.2:4420 '[::ffff:192.0.2.2]' '-4 node7' '-4 NODE7:4420' 'node7 from 192.0.2.1' \
+	'get 192.0.2.2' 'get to 192.0.2.2 src 192.0.2.1 oif veth0 proto RoCE v2' '192.0.2.2 p v2' \
+	'192.0.2.2 dev a-name-longer-than-15'; do
+	read -ra words <<<"$typed"
+	answers "route $typed" 0 "{$v2,$source}" rdma-caps -j r "${words[@]}"
+done
+for typed in '[2001:db8::2]:4420' '-6 node7' 'node7 from 2001:db8::1' 2001:db8::2:4420; do
+	read -ra words <<<"$typed"
+	says "route $typed" 0 ' 2001:db8::1 ' rdma-caps route "${words[@]}"
+done
+for typed in 192.0.2 192.0.2.256 0xc0000202 192.0.2.2:65536 192.0.2.2: :4420 '[' ''; do
+	says "'$typed' is no address" 2 'expected an IP address, such' rdma-caps route "$typed"
+done
+says "an address against -6" 2 'families differ' rdma-caps -6 route 192.0.2.2
+says "-4 where it would do nothing" 2 'only route takes' rdma-caps -4 gid
+says "a netdev that has a module's name" 2 'no such netdev' rdma-caps route 192.0.2.2 dev macvlan
+check "does not load that module" test ! -e /sys/module/macvlan
+says "a refusal that cannot be written" 2 'cannot write' sh -c 'rdma-caps -j route 198.51.100.1 >/dev/full'
 says "an unknown netdev" 2 'eth9: no such netdev' rdma-caps route 192.0.2.2 dev eth9
 says "an unknown protocol" 2 'the protocols are ib, opa, roce-v1' rdma-caps route 192.0.2.2 protocol roce
 says "a keyword twice" 2 usage rdma-caps route 192.0.2.2 dev veth0 dev veth0
@@ -206,6 +233,10 @@ check "even a broken pipe leaves nothing that pins the CM" rmmod rdma_cm
 modprobe rdma_cm
 answers "set, with the converted CM" 0 '' rdma-caps set sim0 default roce-v2
 says "which show names" 0 'roce-v2 +converted' rdma-caps show sim0
+says "also where no module holds the core, as when both are built in" 0 'roce-v2 +converted' \
+	unshare -m sh -c 'mount -t tmpfs none /sys/module/rdma_caps/holders && rdma-caps show sim0'
+rdma-caps se sim0:1 def RoCE v1
+check_eq "set, as typed" roce-v1 "$(default_of sim0)"
 
 # shellcheck source=tools/rdma-caps/rdma-caps.bash
 . "$TOP/tools/rdma-caps/rdma-caps.bash"
@@ -229,5 +260,7 @@ check_eq "in a table" 'PORT                       PROTOCOLS
 a"\\x1b[2J\x0aé\xff$(x)/1  ib' "$(rdma-caps show "$name" | sed -E 's/(OLS|  ib) .*/\1/')"
 says "in an error" 2 '\\x1b\[2J\\x0a.*no such port' rdma-caps show "$name/2"
 check_eq "in completion" "$(printf %q "$name/1")" "$(completions show a)"
-rdma dev set "$name" name a/b
+rdma dev set "$name" name c:2
+says "a name that looks like DEV:PORT" 0 c:2/1 rdma-caps show c:2
+rdma dev set c:2 name a/b
 says "a slash in a name reads as in sysfs" 0 'a!b/1' rdma-caps show 'a!b/1'
