@@ -47,6 +47,19 @@ uses_answers()
 	check "$1: ib_write_bw -x $near" talks "$1" "$near" "$far" ib_write_bw -F -x
 }
 
+# The server is on rxe1.  The function keeps the example's transfer short.
+runs_example()
+{
+	local short=(timeout 60 ib_write_bw -F -n 5 -s 4096) server
+
+	"${short[@]}" -d rxe1 -x "$(json_value gid_index rdma-caps -j gid rxe1)" &
+	server=$!
+	wait_for tcp_listens 18515 || return
+	bash -ec "ib_write_bw() { ${short[*]} \"\$@\"; }
+		$(sed -n '/^    read -r device/,/^$/p' "$TOP/Documentation/administration.rst")" |
+		grep 'Device *: rxe1' && wait $server
+}
+
 # on_the_wire: the protocols by which sim0 sends during an NVMe-oF round trip.
 on_the_wire()
 {
@@ -84,6 +97,7 @@ modprobe -a ib_uverbs 8021q
 add_soft_device rxe rxe0 veth0
 add_soft_device rxe rxe1 veth1
 uses_answers veth0 192.0.2
+check "the manual's example opens the second of two devices" runs_example
 for end in 0 1; do
 	ip address flush dev veth$end scope global
 	ip link add veth$end.100 link veth$end up type vlan id 100
