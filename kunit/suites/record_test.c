@@ -182,6 +182,30 @@ static void a_device_that_returns_keeps_its_place(struct kunit *test)
 	KUNIT_EXPECT_PTR_EQ(test, next, ib_get_client_data(second, &caps_client));
 }
 
+/* If the record were freed at once, KASAN would report the reads under the lock. */
+static void a_record_outlasts_its_last_reader(struct kunit *test)
+{
+	struct ib_device *device = fake_device_for_test(test, &roce_then_ib);
+	struct caps_device *cdev = ib_get_client_data(device, &caps_client);
+	struct rdma_caps caps;
+
+	if (!IS_ENABLED(CONFIG_PREEMPT_RCU))
+		kunit_skip(test, "the work that frees a record cannot preempt its reader");
+
+	caps_client.remove(device, cdev);
+	flush_workqueue(ib_wq);
+	rcu_read_lock();
+	caps_record_destroy(device);
+	while (work_busy(&cdev->free_work))
+		cpu_relax();
+	caps = cdev->record.ports[2];
+	rcu_read_unlock();
+	KUNIT_EXPECT_TRUE(test, cap_ib_sa(caps));
+
+	caps_record_create(device);
+	KUNIT_EXPECT_EQ(test, caps_client.add(device), 0);
+}
+
 static void the_driver_is_never_called(struct kunit *test)
 {
 	static const struct rdma_needs needs = { "test", .required = RDMA_CAP_IB_SA };
@@ -333,6 +357,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(a_switch_has_port_0_only),
 	KUNIT_CASE(devices_share_a_bucket),
 	KUNIT_CASE(a_device_that_returns_keeps_its_place),
+	KUNIT_CASE(a_record_outlasts_its_last_reader),
 	KUNIT_CASE(the_driver_is_never_called),
 	KUNIT_CASE(a_client_sees_the_record_in_add_and_remove),
 	KUNIT_CASE(so_does_a_client_that_registered_first),
