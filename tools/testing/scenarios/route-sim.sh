@@ -100,6 +100,21 @@ versions()
 	ip link delete bond0
 }
 
+# No IPv4 address, since a search ends at the first one.
+ties()
+{
+	add_netdev shared 2001:db8::1/64 2001:db8::5/64
+	sim_add early roce-v1,netdev=shared,cable=early
+	sim_add late roce-v2,netdev=shared,cable=late
+	route "a tie goes to the first port, and there to the lowest index" "" "early/1 1 v1 2001:db8::"
+	sim_pull late
+	route "a later port came nearer" protocol=roce-v2 "refused down * late/1"
+	sim_pull early
+	route "an earlier port came nearer" protocol=roce-v1 "refused down * early/1"
+	sim_remove early late
+	ip link delete shared
+}
+
 # Both ports have the bridge's GIDs.
 dead_link()
 {
@@ -260,6 +275,7 @@ start_probe
 modprobe rdma_sim
 exclusive_mode
 versions
+ties
 dead_link
 roce_queue_pairs
 infiniband
