@@ -38,6 +38,8 @@ has_leaks()
 	echo scan >$kmemleak || return 0
 	wait $!
 	echo scan >$kmemleak || return 0
+	# A list that changes during a scan can hide an object from that one scan.
+	[ -z "$(head -n 1 $kmemleak)" ] || echo scan >$kmemleak || return 0
 	head -n 200 $kmemleak >/run/guest/leaks
 	cat /run/guest/leaks >/dev/console
 	[ -s /run/guest/leaks ]

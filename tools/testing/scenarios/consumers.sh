@@ -13,6 +13,8 @@
 # shellcheck source=kunit/guest/cm.sh
 . "$TOP/kunit/guest/cm.sh"
 
+# The debug kernels print an error's number, and Debian's its name.
+V1_TIMES_OUT='v1 connect=failed,-(ETIMEDOUT|110)$'
 DEFAULT=$(caps_file sim0 1 default_protocol)
 MODE=/sys/kernel/config/rdma_cm/sim0/ports/1/default_roce_mode
 
@@ -162,7 +164,7 @@ check_v1_gateways()
 	add_gateways
 	for modules in stock converted; do
 		cm_load $modules
-		outcome='v1 connect=failed,-ETIMEDOUT$'
+		outcome=$V1_TIMES_OUT
 		[ $modules = stock ] || outcome=$2
 		patience=20000
 		[[ $outcome != *ETIMEDOUT* ]] || patience=1000
@@ -203,7 +205,7 @@ sim_remove both
 check_ipoib_gate
 rmmod rdma_sim rdma_caps
 
-check_v1_gateways roce-v1 'v1 connect=failed,-ETIMEDOUT$'
+check_v1_gateways roce-v1 "$V1_TIMES_OUT"
 check_v1_gateways roce 'send=sim0/1,::ffff:192.0.2.1,v2$'
 
 sim_roce_pair roce,gids=16 roce,gids=16
