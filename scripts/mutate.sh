@@ -12,6 +12,8 @@ caught=0 survived=0
 mkdir -p "$copy"
 tar -C "$top" --exclude=./build --exclude=.git -c . | tar -C "$copy" -x
 cd "$copy"
+# An earlier run's last fault may still be in an object that is newer than its source.
+grep -oP '^\w\S+' tools/testing/mutations | xargs touch
 
 while IFS=$'\t' read -r file edit test; do
 	read -ra test <<<"$test"
