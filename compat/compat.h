@@ -89,9 +89,11 @@ static inline size_t size_add(size_t first, size_t second)
 }
 #endif
 
-/* Older kernels keep this function to ib_core. */
-#ifndef COMPAT_HAS_GET_NETDEV
-#define ib_device_get_netdev(_device, _port) ({						\
+/* Older kernels keep this function to ib_core, and declare it in a header of the RDMA CM's. */
+#ifdef COMPAT_HAS_GET_NETDEV
+#define compat_get_netdev	ib_device_get_netdev
+#else
+#define compat_get_netdev(_device, _port) ({						\
 	struct ib_device *__device = (_device);						\
 	struct net_device *__ndev;							\
 	u32 __port = (_port);								\

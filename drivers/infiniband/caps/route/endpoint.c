@@ -54,7 +54,7 @@ static bool note_iwarp_address(const union ib_gid *address, void *context)
 /* An iWARP port's GID is its MAC address, which no peer can use. */
 static void describe_iwarp(struct rdma_endpoint *endpoint, const struct ib_gid_attr *own)
 {
-	struct net_device *ndev = ib_device_get_netdev(own->device, own->port_num);
+	struct net_device *ndev = compat_get_netdev(own->device, own->port_num);
 
 	endpoint->gid = (union ib_gid){};
 	if (!ndev)

@@ -91,7 +91,7 @@ static bool serves_flow(struct caps_sender *sender)
 	const struct ib_gid_attr *attr;
 
 	if (cap_roce_address(sender->caps) || cap_tcp_address(sender->caps)) {
-		sender->lower = ib_device_get_netdev(sender->device, sender->port);
+		sender->lower = compat_get_netdev(sender->device, sender->port);
 		if (!sender->lower)
 			return false;
 		return cap_roce_address(sender->caps) ? roce_serves(sender->lower, sender->flow) :
