@@ -19,7 +19,7 @@ struct endpoint_wire {
 	u8 alt_gid[16];
 } __packed;
 
-static_assert(sizeof(struct endpoint_wire) == RDMA_ENDPOINT_LEN);
+static_assert(sizeof(struct endpoint_wire) == RDMA_ENDPOINT_LEN, "the wire form is fixed");
 
 static const char * const fault_texts[] = {
 	[RDMA_ENDPOINT_OK]		= "the endpoint is valid",
