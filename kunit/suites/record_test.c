@@ -189,7 +189,7 @@ static void a_record_outlasts_its_last_reader(struct kunit *test)
 	struct caps_device *cdev = ib_get_client_data(device, &caps_client);
 	struct rdma_caps caps;
 
-	if (!IS_ENABLED(CONFIG_PREEMPT_RCU))
+	if (!preempt_model_preemptible())
 		kunit_skip(test, "the work that frees a record cannot preempt its reader");
 
 	caps_client.remove(device, cdev);
