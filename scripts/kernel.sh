@@ -84,6 +84,8 @@ stock)
 *)
 	configs=("$top"/kunit/configs/{base,"$flavour"}.config)
 	[ -e "${configs[1]}" ] || die "no kernel flavour '$flavour' in kunit/configs"
+	parent=$(sed -n 's/^# extends: //p' "${configs[1]}")
+	[ -z "$parent" ] || configs=("${configs[0]}" "$top/kunit/configs/$parent.config" "${configs[1]}")
 	dir=$cache/$flavour-$version-$(grep -hE '^(CONFIG_|# make: )' "${configs[@]}" | sha256sum | cut -c-8)
 	once "$dir" build_from_source
 	;;
