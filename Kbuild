@@ -17,5 +17,6 @@ subdir-ccflags-y += -I$(src)/include -include $(src)/compat/compat.h $(compat-fl
 obj-$(CONFIG_RDMA_CAPS)		+= drivers/infiniband/caps/
 obj-$(CONFIG_RDMA_SIM)		+= drivers/infiniband/sw/sim/
 obj-$(CONFIG_RDMA_ECHO)		+= drivers/infiniband/ulp/echo/
+obj-$(CONFIG_RDMA_HELLO)	+= drivers/infiniband/ulp/hello/
 obj-$(RDMA_CAPS_CONVERTED)	+= converted/
 obj-$(RDMA_CAPS_TESTS)		+= kunit/ tools/testing/bench/

@@ -36,10 +36,10 @@ bench: test-tools
 	@scripts/bench.sh
 
 # From the environment, so that the shell never parses the file's name.
-export SCRIPT
+export SCRIPT MODULE
 guest:
 	@scripts/install-deps.sh $(GUEST_PACKAGES)
-	@scripts/guest.sh $${SCRIPT:+-- "$$SCRIPT"}
+	@scripts/guest.sh $${MODULE:+-M "$$MODULE"} $${SCRIPT:+-- "$$SCRIPT"}
 
 manual: test-tools
 	@scripts/manual.sh

@@ -46,7 +46,7 @@ ln -sfn "$kernel" "$out/kernel"
 converted=$("$top/scripts/convert.sh" "$kernel/build")
 link_sources "$out/src"
 link_converted "$out/src" "$converted"
-parts=(RDMA_CAPS_CONVERTED=m CONFIG_RDMA_ECHO=m RDMA_CAPS_TESTS=m
+parts=(RDMA_CAPS_CONVERTED=m CONFIG_RDMA_ECHO=m CONFIG_RDMA_HELLO=m RDMA_CAPS_TESTS=m
 	${COVERAGE:+CONFIG_GCOV_PROFILE_RDMA_CAPS=y})
 
 say "Building for $1"

@@ -6,6 +6,7 @@
 #
 #   -k KERNEL    a name that kernel.sh knows (default stock-6.12)
 #   -a ARGUMENT  one more for the kernel's command line, such as ipv6.disable=1
+#   -M DIR       build the module there too, for modprobe to find
 #   -n           do not build first
 #   -c COUNT     CPUs (default 2)
 #   -i           count instructions: one CPU, on which each takes a nanosecond
@@ -20,13 +21,14 @@
 KERNEL_REPORT='WARNING:|BUG[: ]|Oops|UBSAN:|Kernel panic|INFO: (task|rcu|trying)|Call Trace:|unreferenced object'
 
 name=stock-6.12 build=yes limit=900 memory=1024 log=
-cpus=2 counting=() shares=() arguments=()
+cpus=2 counting=() shares=() arguments=() own=()
 tsc_khz=$(host_tsc_khz)
 
-while getopts k:a:nc:it:m:o:l: option; do
+while getopts k:a:M:nc:it:m:o:l: option; do
 	case $option in
 	k) name=$OPTARG ;;
 	a) arguments+=("$OPTARG") ;;
+	M) own+=("$OPTARG") ;;
 	n) build= ;;
 	c) cpus=$OPTARG ;;
 	i) cpus=1 tsc_khz=1000000 counting=(-icount 'shift=0,sleep=off') ;;
@@ -45,6 +47,21 @@ out=$top/build/$name
 run=$(mktemp -d "$out/guest.XXXXXX")
 trap 'rm -rf "$run"' EXIT
 log=${log:-$out/console.log}
+root=$out/root
+
+# In a root of this guest's own, so that no other finds them.
+add_own_modules()
+{
+	local release dir
+
+	release=$(kernel_release "$out/kernel/build")
+	root=$run/root
+	cp -al "$out/root" "$root"
+	for dir in "${own[@]}"; do
+		"$top/scripts/build-module.sh" "$name" "$dir" "$root/usr/lib/modules/$release/updates"
+	done
+	depmod -C /dev/null -b "$root/usr" "$release"
+}
 
 make_initramfs()
 {
@@ -92,6 +109,7 @@ stop_on_fault()
 	kill "$1"
 }
 
+[ ${#own[@]} = 0 ] || add_own_modules
 make_initramfs "$@"
 
 arguments+=(no_timer_check tsc=reliable "tsc_early_khz=${tsc_khz:-0}" rcupdate.rcu_expedited=1
@@ -103,7 +121,7 @@ qemu=(qemu-system-x86_64 -nodefaults -no-user-config -display none -nic none -no
 	-kernel "$out/kernel/vmlinuz" -initrd "$run/initramfs.cpio"
 	-append "console=ttyS0 loglevel=7 acpi=off reboot=t panic=-1 oops=panic log_buf_len=4M ${arguments[*]}"
 	-virtfs 'local,path=/,mount_tag=host,security_model=none,readonly=on,multidevs=remap'
-	-virtfs "local,path=${out//,/,,}/root,mount_tag=stage,security_model=none,readonly=on"
+	-virtfs "local,path=${root//,/,,},mount_tag=stage,security_model=none,readonly=on"
 	"${shares[@]}" -serial "file:$log" -chardev "stdio,id=user,signal=$([ $# = 0 ] && echo off || echo on)"
 	-serial chardev:user -serial "file:$run/verdict")
 

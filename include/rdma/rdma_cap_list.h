@@ -73,7 +73,7 @@ RDMA_CAP(RDMA_CAP_MCAST_ATTACH, cap_mcast_attach, "mcast-attach", FACT_ATTACH_MC
 #define RDMA_CAP_IB_MULTICAST	BIT_ULL(18)
 RDMA_CAP(RDMA_CAP_IB_MULTICAST, cap_ib_multicast, "ib-multicast", FACT_ATTACH_MCAST,
 	 RDMA_CAP_MCAST_ATTACH, .and_on = RDMA_CAP_IB_SA)
-/* An RC QP takes IB_WR_RDMA_READ. On iWARP the sink must be registered for remote writing. */
+/* An RC QP takes IB_WR_RDMA_READ, at least into a region registered for remote writing. */
 #define RDMA_CAP_RDMA_READ	BIT_ULL(19)
 RDMA_CAP(RDMA_CAP_RDMA_READ, cap_rdma_read, "rdma-read", FACT_READ_DEPTH, RDMA_CAP_RC)
 /* An RC QP takes IB_WR_RDMA_WRITE. */
@@ -113,5 +113,12 @@ RDMA_CAP(RDMA_CAP_LSO, cap_lso, "lso", FACT_UD_TSO, RDMA_CAP_UD_CSUM)
 /* An RC QP takes IB_WR_LOCAL_INV. */
 #define RDMA_CAP_LOCAL_INV	BIT_ULL(31)
 RDMA_CAP(RDMA_CAP_LOCAL_INV, cap_local_inv, "local-inv", FACT_FAST_REG, RDMA_CAP_FAST_REG)
+/* An RC QP reads and writes regions that are paged in on demand. */
+#define RDMA_CAP_ODP	BIT_ULL(32)
+RDMA_CAP(RDMA_CAP_ODP, cap_odp, "odp", FACT_ODP, RDMA_CAP_RC)
+/* The sink of an RDMA read needs no region of its own: the PD's local_dma_lkey will do. */
+#define RDMA_CAP_DIRECT_READ	BIT_ULL(33)
+RDMA_CAP(RDMA_CAP_DIRECT_READ, cap_direct_read, "direct-read", FACT_IB_TRANSPORT,
+	 RDMA_CAP_RDMA_READ)
 
 #undef RDMA_CAP

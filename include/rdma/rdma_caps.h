@@ -15,7 +15,7 @@
  * which changes with any layout: the loader refuses a module built for another.
  * They compile in ib_core's layouts too, so the build adds a tag for a vendor's.
  */
-#define RDMA_CAPS_ABI	RDMA_CAPS_3
+#define RDMA_CAPS_ABI	RDMA_CAPS_4
 #ifndef RDMA_CAPS_STACK_TAG
 #define RDMA_CAPS_STACK_TAG
 #endif

@@ -19,6 +19,11 @@
  * @RDMA_LIMIT_RECV_SGE: scatter/gather entries in a receive
  * @RDMA_LIMIT_WR: work requests in a queue
  * @RDMA_LIMIT_FAST_REG_PAGES: pages in a fast registration
+ * @RDMA_LIMIT_READ_DEPTH: RDMA reads that a QP can have outstanding
+ * @RDMA_LIMIT_RESPONDER_DEPTH: RDMA reads of its peer's that a QP can serve at once
+ * @RDMA_LIMIT_READ_SGE: scatter/gather entries in an RDMA read
+ * @RDMA_LIMIT_CQE: entries in a completion queue
+ * @RDMA_LIMIT_SRQ_WR: work requests in a shared receive queue
  * @RDMA_LIMIT_COUNT: the number of limits
  */
 enum rdma_limit {
@@ -26,6 +31,11 @@ enum rdma_limit {
 	RDMA_LIMIT_RECV_SGE,
 	RDMA_LIMIT_WR,
 	RDMA_LIMIT_FAST_REG_PAGES,
+	RDMA_LIMIT_READ_DEPTH,
+	RDMA_LIMIT_RESPONDER_DEPTH,
+	RDMA_LIMIT_READ_SGE,
+	RDMA_LIMIT_CQE,
+	RDMA_LIMIT_SRQ_WR,
 	RDMA_LIMIT_COUNT
 };
 
@@ -64,7 +74,7 @@ struct rdma_verdict {
 };
 
 /* Room for a verdict that names every capability and every limit. */
-#define RDMA_VERDICT_LEN	640
+#define RDMA_VERDICT_LEN	832
 
 /**
  * rdma_needs_met() - whether a port has the capabilities that a ULP needs
@@ -83,6 +93,7 @@ int rdma_needs_evaluate(const struct ib_device *device, u32 port,
 			const struct rdma_needs *needs, struct rdma_verdict *verdict);
 int rdma_needs_check(const struct ib_device *device, u32 port,
 		     const struct rdma_needs *needs, struct rdma_verdict *verdict);
+int rdma_needs_check_device(const struct ib_device *device, const struct rdma_needs *needs);
 const char *rdma_verdict_text(const struct rdma_verdict *verdict, char *buf, size_t size);
 const char *rdma_limit_name(enum rdma_limit limit);
 int rdma_needs_validate(const struct rdma_needs *needs);

@@ -113,12 +113,37 @@ static void a_refused_option_changes_nothing(struct kunit *test)
 	KUNIT_EXPECT_STREQ(test, device_of(&link->client), "siw0");
 }
 
-static void a_listener_cannot_name_a_protocol(struct kunit *test)
+static void a_listener_keeps_to_its_protocol(struct kunit *test)
 {
-	struct cm_link *link = link_for_test(test);
+	struct cm_link *link = link_with(test, NULL, &iwarp_cm);
+	u16 port = fresh_port();
 
-	KUNIT_EXPECT_EQ(test, rdma_set_protocol(link->listener.id, RDMA_PROTO_ROCE_V2, NULL), 0);
-	KUNIT_EXPECT_EQ(test, cm_link_listen(link, SHARED, fresh_port()), -EINVAL);
+	KUNIT_ASSERT_EQ(test, rdma_set_protocol(link->listener.id, RDMA_PROTO_ROCE_V2, NULL), 0);
+	KUNIT_ASSERT_EQ(test, cm_link_listen(link, NULL, port), 0);
+	KUNIT_ASSERT_EQ(test, cm_link_resolve(link, NULL, SHARED, port), 0);
+	KUNIT_EXPECT_EQ(test, rdma_id_protocol(link->client.id), RDMA_PROTO_IWARP);
+	KUNIT_EXPECT_EQ(test, cm_link_connect(link), -ECONNREFUSED);
+}
+
+static void the_verdict_tells_a_need_from_a_protocol(struct kunit *test)
+{
+	struct cm_link *link = link_with(test, &with_sa, NULL);
+	struct rdma_cm_id *client = link->client.id;
+	struct rdma_cm_verdict verdict;
+	char text[64];
+
+	KUNIT_ASSERT_EQ(test, cm_link_listen(link, SHARED, fresh_port()), -EOPNOTSUPP);
+	KUNIT_EXPECT_EQ(test, rdma_check_id(link->listener.id, &with_sa, 0, &verdict), -EOPNOTSUPP);
+	KUNIT_EXPECT_STREQ(test, rdma_cm_verdict_text(&verdict, text, sizeof(text)),
+			   "rxe0/1: missing sa");
+
+	KUNIT_ASSERT_EQ(test, rdma_set_protocol(client, RDMA_PROTO_ROCE_V1, NULL), 0);
+	KUNIT_ASSERT_EQ(test, cm_link_resolve(link, NULL, SHARED, 1), -EOPNOTSUPP);
+	KUNIT_EXPECT_EQ(test, rdma_id_protocol(client), RDMA_PROTO_UNSPEC);
+	KUNIT_EXPECT_EQ(test, rdma_check_id(client, NULL, RDMA_PROTO_ROCE_V1, &verdict),
+			-EOPNOTSUPP);
+	KUNIT_EXPECT_STREQ(test, rdma_cm_verdict_text(&verdict, text, sizeof(text)),
+			   "rxe0/1: uses roce-v2, not roce-v1");
 }
 
 static const struct odd_device {
@@ -155,7 +180,8 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(loopback_keeps_to_the_needs),
 	KUNIT_CASE(a_protocol_picks_the_device),
 	KUNIT_CASE(a_refused_option_changes_nothing),
-	KUNIT_CASE(a_listener_cannot_name_a_protocol),
+	KUNIT_CASE(a_listener_keeps_to_its_protocol),
+	KUNIT_CASE(the_verdict_tells_a_need_from_a_protocol),
 	KUNIT_CASE_PARAM(every_port_with_gids_can_be_bound, odd_device_gen_params),
 	{}
 };

@@ -53,6 +53,14 @@ static const struct needs_row {
 	{ "one SGE too many", NEEDS(.min[RDMA_LIMIT_SEND_SGE] = 4),
 	  { { &siw, "send-sge: needs 4, has 3" } } },
 	{ "every limit, exactly", NEEDS(.min = { 3, 4, 128, 64 }), { { &siw, "met" } } },
+	{ "reads and queues, exactly", NEEDS(.min[RDMA_LIMIT_READ_DEPTH] = 1, 2, 5, 256),
+	  { { &siw, "met" } } },
+	{ "reads and queues, one more", NEEDS(.min[RDMA_LIMIT_READ_DEPTH] = 2, 3, 6, 257, 1),
+	  { { &roce, "read-depth: needs 2, has 1; responder-depth: needs 3, has 2; "
+		     "read-sge: needs 6, has 5; cqe: needs 257, has 256; "
+		     "srq-wr: needs 1, has 0" } } },
+	{ "a read into any buffer", NEEDS(.required = RDMA_CAP_DIRECT_READ),
+	  { { &siw, "missing direct-read" }, { &roce, "met" }, { &ib, "met" } } },
 	{ "everything at once",
 	  NEEDS(.required = RDMA_CAP_UD | RDMA_CAP_IB_SA, .any_of = RDMA_CAP_UC | RDMA_CAP_LSO,
 		.optional = RDMA_CAP_RC | RDMA_CAP_SRQ, .min = { 4, 5, 129, 65 }),

@@ -86,7 +86,7 @@ static void a_sound_statement_is_the_record(struct kunit *test)
 
 	KUNIT_EXPECT_STREQ(test, protocol_names(test, rdma_protocols(caps)), "roce-v1");
 	KUNIT_EXPECT_STREQ(test, cap_names(test, caps.bits & RDMA_CAPS_ALL),
-			   "gs roce-v1-address af-ib grh-required kernel-verbs rc uc ud mcast-attach rdma-read rdma-write write-imm fast-reg local-inv");
+			   "gs roce-v1-address af-ib grh-required kernel-verbs rc uc ud mcast-attach rdma-read rdma-write write-imm fast-reg local-inv direct-read");
 	KUNIT_EXPECT_EQ(test, rdma_default_protocol(device, 1), RDMA_PROTO_ROCE_V1);
 }
 
@@ -98,7 +98,7 @@ static void what_rests_on_a_cleared_bit_goes_with_it(struct kunit *test)
 	} *row, rows[] = {
 		{ { .flip.verbs = RDMA_CAP_UD }, "ud mcast-attach" },
 		{ { .flip.verbs = RDMA_CAP_RC },
-		  "rc rdma-read rdma-write send-imm write-imm fast-reg local-inv" },
+		  "rc rdma-read rdma-write send-imm write-imm fast-reg local-inv direct-read" },
 		{ { .flip.mgmt_proto = IB_MGMT_PROTO_GS }, "gs cm" },
 		{ { .flip.protocols = BIT(RDMA_PROTO_ROCE_V1) }, "roce-v1-address" },
 		{ { .flip.protocols = BIT(RDMA_PROTO_ROCE_V2) }, "roce-v2-address" },

@@ -84,6 +84,11 @@ bool caps_may_override(const struct caps_port_facts *port, enum rdma_protocol pr
 int caps_ask_protocol(const struct ib_device *device, u32 port, struct caps_question *question,
 		      const struct cred *cred, enum rdma_route_reason *reason);
 
+/* needs.c: a report cuts its reason short at this, to spare the stack. */
+#define CAPS_REASON_LEN	512
+
+void caps_trace_refusal(const char *ulp, const char *device, u32 port, const char *reason);
+
 /* declared.c */
 typedef int (*caps_needs_fn)(const struct rdma_needs *needs, void *context);
 

@@ -10,6 +10,14 @@ static u64 when(bool condition, u64 fact)
 	return condition ? fact : 0;
 }
 
+static bool pages_on_demand(const struct ib_device_attr *attr)
+{
+	const u32 both = IB_ODP_SUPPORT_READ | IB_ODP_SUPPORT_WRITE;
+
+	return (attr->kernel_cap_flags & IBK_ON_DEMAND_PAGING) &&
+	       (attr->odp_caps.per_transport_caps.rc_odp_caps & both) == both;
+}
+
 /* max_mcast_grp is no guide: an mlx4 virtual function reports 0, yet attaches. */
 u64 caps_gather_facts(struct ib_device *device, u32 port)
 {
@@ -32,6 +40,7 @@ u64 caps_gather_facts(struct ib_device *device, u32 port)
 	       when(ops->create_srq && ops->post_srq_recv && attr->max_srq, FACT_SRQ) |
 	       when(attr->kernel_cap_flags & IBK_SG_GAPS_REG, FACT_SG_GAPS) |
 	       when(attr->kernel_cap_flags & IBK_INTEGRITY_HANDOVER, FACT_INTEGRITY) |
+	       when(pages_on_demand(attr), FACT_ODP) |
 	       when(attr->device_cap_flags & IB_DEVICE_UD_IP_CSUM, FACT_UD_CSUM) |
 	       when(attr->kernel_cap_flags & IBK_UD_TSO, FACT_UD_TSO);
 }
@@ -52,6 +61,11 @@ bool caps_read_port(const struct ib_device *device, u32 port, struct caps_port_f
 		facts->limits[RDMA_LIMIT_RECV_SGE] = device->attrs.max_recv_sge;
 		facts->limits[RDMA_LIMIT_WR] = device->attrs.max_qp_wr;
 		facts->limits[RDMA_LIMIT_FAST_REG_PAGES] = device->attrs.max_fast_reg_page_list_len;
+		facts->limits[RDMA_LIMIT_READ_DEPTH] = device->attrs.max_qp_init_rd_atom;
+		facts->limits[RDMA_LIMIT_RESPONDER_DEPTH] = device->attrs.max_qp_rd_atom;
+		facts->limits[RDMA_LIMIT_READ_SGE] = device->attrs.max_sge_rd;
+		facts->limits[RDMA_LIMIT_CQE] = device->attrs.max_cqe;
+		facts->limits[RDMA_LIMIT_SRQ_WR] = device->attrs.max_srq_wr;
 	}
 	rcu_read_unlock_sched();
 	return cport;

@@ -36,10 +36,18 @@ int rdma_needs_evaluate(const struct ib_device *device, u32 port,
 }
 EXPORT_SYMBOL_GPL(rdma_needs_evaluate);
 
-static const char *escaped_name(const struct ib_device *device, char *buf, size_t size)
+static const char *escaped(const char *name, char *buf, size_t size)
 {
-	snprintf(buf, size, CAPS_NAME_FMT, caps_name_len(device->name), device->name);
+	snprintf(buf, size, CAPS_NAME_FMT, caps_name_len(name), name);
 	return buf;
+}
+
+void caps_trace_refusal(const char *ulp, const char *device, u32 port, const char *reason)
+{
+	char name[4 * IB_DEVICE_NAME_MAX];
+
+	if (trace_rdma_needs_refused_enabled())
+		trace_rdma_needs_refused(ulp, escaped(device, name, sizeof(name)), port, reason);
 }
 
 /* Formats nothing unless someone listens: pr_debug() evaluates its arguments only then. */
@@ -47,13 +55,13 @@ static noinline_for_stack void report_refusal(const struct ib_device *device, u3
 					      const struct rdma_needs *needs,
 					      const struct rdma_verdict *verdict)
 {
-	char name[4 * IB_DEVICE_NAME_MAX], reason[RDMA_VERDICT_LEN];
+	char reason[CAPS_REASON_LEN];
 
 	if (trace_rdma_needs_refused_enabled())
-		trace_rdma_needs_refused(needs->name, escaped_name(device, name, sizeof(name)),
-					 port, rdma_verdict_text(verdict, reason, sizeof(reason)));
-	pr_debug("%s refuses %s/%u: %s\n", needs->name, escaped_name(device, name, sizeof(name)),
-		 port, rdma_verdict_text(verdict, reason, sizeof(reason)));
+		caps_trace_refusal(needs->name, device->name, port,
+				   rdma_verdict_text(verdict, reason, sizeof(reason)));
+	pr_debug("%s refuses " CAPS_NAME_FMT "/%u: %s\n", needs->name, caps_name_len(device->name),
+		 device->name, port, rdma_verdict_text(verdict, reason, sizeof(reason)));
 }
 
 /**
@@ -82,3 +90,29 @@ int rdma_needs_check(const struct ib_device *device, u32 port,
 	return err;
 }
 EXPORT_SYMBOL_GPL(rdma_needs_check);
+
+/**
+ * rdma_needs_check_device() - decide whether a ULP can use any port of a device
+ * @device: a registered device
+ * @needs: the declaration
+ *
+ * For the top of a client's add(). If it can use none, each port's refusal is
+ * reported as by rdma_needs_check().
+ *
+ * Context: Any.
+ * Return: 0 if it can, or else as rdma_needs_check().
+ */
+int rdma_needs_check_device(const struct ib_device *device, const struct rdma_needs *needs)
+{
+	struct rdma_verdict verdict;
+	int err = -ENODEV;
+	u32 port;
+
+	rdma_for_each_port(device, port)
+		if (!rdma_needs_evaluate(device, port, needs, &verdict))
+			return 0;
+	rdma_for_each_port(device, port)
+		err = rdma_needs_check(device, port, needs, &verdict);
+	return err;
+}
+EXPORT_SYMBOL_GPL(rdma_needs_check_device);

@@ -210,11 +210,11 @@ expression device, port;
 expression client;
 @@
 -	ib_register_client(client)
-+	rdma_needs_register_client(&cma_needs, client)
++	cma_register_client(client)
 
 // Sites: 2
 @unregister_needs@
 expression client;
 @@
 -	ib_unregister_client(client)
-+	rdma_needs_unregister_client(&cma_needs, client)
++	cma_unregister_client(client)

@@ -18,6 +18,7 @@ struct cma_id {
 	struct rdma_caps caps;		/* of its port; empty until it has one */
 	enum rdma_protocol protocol;	/* from rdma_set_protocol() */
 	struct rdma_needs needs;	/* from rdma_set_needs(); none if it has no name */
+	struct rdma_port_ref passed_over;	/* the last that had its address, and fell short */
 	const struct sockaddr *pending_dst;	/* only while a source is being bound */
 };
 
@@ -64,6 +65,8 @@ int cma_parse_gid_type(const char *text);
 
 /* cma_selection.c */
 struct rdma_id_private *cma_alloc_id(const struct rdma_id_private *parent);
+int cma_register_client(struct ib_client *client);
+void cma_unregister_client(struct ib_client *client);
 int cma_check_port_fit(const struct rdma_id_private *id_priv, const struct ib_device *device,
 		       u32 port);
 bool cma_device_fits(const struct rdma_id_private *id_priv, const struct ib_device *device);
@@ -76,6 +79,10 @@ const struct ib_gid_attr *cma_skip_unfit_port(const struct rdma_id_private *id_p
 					      const struct ib_gid_attr *sgid_attr);
 const struct ib_gid_attr *cma_skip_down_port(const struct rdma_id_private *id_priv,
 					     const struct ib_gid_attr *sgid_attr);
+int cma_report_bind(struct rdma_id_private *id_priv, int err);
+enum ib_gid_type cma_request_gid_type(const struct ib_gid_attr *sent_to,
+				      enum ib_gid_type otherwise);
+int cma_check_request(struct rdma_id_private *id_priv);
 int cma_bind_error(int so_far, const struct ib_gid_attr *sgid_attr);
 int cma_choose_gateway_gid(struct rdma_id_private *id_priv);
 

@@ -10,15 +10,17 @@
 
 #include "cma_caps.h"
 
-/* A listener's ids, one for each device and each connection, have its needs. */
+/* A listener's ids, one for each device and each connection, have its options. */
 struct rdma_id_private *cma_alloc_id(const struct rdma_id_private *parent)
 {
 	struct cma_id *id = kzalloc(sizeof(*id), GFP_KERNEL);
 
 	if (!id)
 		return NULL;
-	if (parent)
+	if (parent) {
+		id->protocol = to_cma_id(parent)->protocol;
 		id->needs = to_cma_id(parent)->needs;
+	}
 	return &id->priv;
 }
 
@@ -37,58 +39,45 @@ static int cma_set_while_idle(struct rdma_cm_id *id, void *option, const void *v
 	return err;
 }
 
-/**
- * rdma_set_protocol() - make one connection use another protocol than the default
- * @id: an id that is not yet bound and will not listen
- * @protocol: the protocol, or RDMA_PROTO_UNSPEC for the port's default again
- * @cred: the user who asks for it, or NULL if the kernel does
- *
- * Binding then passes over ports that lack @protocol, and fails with
- * -EOPNOTSUPP if only such ports have the address. Resolving an address behind
- * a gateway fails with -ENETUNREACH if @protocol is not routable.
- * rdma_listen() fails with -EINVAL: a passive QP follows the packet.
- *
- * Context: Process context if @cred is given, else any.
- * Return: 0; -EINVAL if @protocol is not one; -EOPNOTSUPP if it has no
- * connection manager; -EPERM if @cred lacks CAP_NET_ADMIN in the initial user
- * namespace; -EALREADY if @id is no longer idle.
- */
-int rdma_set_protocol(struct rdma_cm_id *id, enum rdma_protocol protocol, const struct cred *cred)
+static int cma_set_protocol(struct rdma_cm_id *id, enum rdma_protocol protocol)
 {
 	struct cma_id *cma_id = container_of(id, struct cma_id, priv.id);
 
-	if (protocol >= RDMA_PROTO_COUNT)
-		return -EINVAL;
-	if (protocol && !rdma_protocol_connects(protocol))
-		return -EOPNOTSUPP;
-	if (protocol && !rdma_may_choose_protocol(cred))
-		return -EPERM;
 	return cma_set_while_idle(id, &cma_id->protocol, &protocol, sizeof(protocol));
 }
-EXPORT_SYMBOL_GPL(rdma_set_protocol);
 
-/**
- * rdma_set_needs() - keep an id off ports that fall short
- * @id: an id that is not yet bound
- * @needs: copied, but its name must outlive @id and the ids that it accepts
- *
- * Binding then passes over such ports, and fails with -EOPNOTSUPP if only they
- * have the address. A listener gets no request that came through one.
- *
- * Context: Any.
- * Return: 0; -EINVAL if rdma_needs_validate() refuses @needs; -EALREADY if @id
- * is no longer idle.
- */
-int rdma_set_needs(struct rdma_cm_id *id, const struct rdma_needs *needs)
+static int cma_set_needs(struct rdma_cm_id *id, const struct rdma_needs *needs)
 {
 	struct cma_id *cma_id = container_of(id, struct cma_id, priv.id);
-	int err = rdma_needs_validate(needs);
 
-	if (err)
-		return err;
 	return cma_set_while_idle(id, &cma_id->needs, needs, sizeof(*needs));
 }
-EXPORT_SYMBOL_GPL(rdma_set_needs);
+
+static struct rdma_port_ref cma_passed_over(const struct rdma_cm_id *id)
+{
+	return container_of(id, struct cma_id, priv.id)->passed_over;
+}
+
+static const struct rdma_cm_steering cma_steering = {
+	.set_protocol	= cma_set_protocol,
+	.set_needs	= cma_set_needs,
+	.passed_over	= cma_passed_over,
+};
+
+int cma_register_client(struct ib_client *client)
+{
+	int err = rdma_needs_register_client(&cma_needs, client);
+
+	if (!err)
+		rdma_cm_offer_steering(&cma_steering);
+	return err;
+}
+
+void cma_unregister_client(struct ib_client *client)
+{
+	rdma_cm_offer_steering(NULL);
+	rdma_needs_unregister_client(&cma_needs, client);
+}
 
 /* ib_core reports the gateway of a group's route too, but no packet to a group goes there. */
 static bool cma_peer_is_behind_gateway(const struct rdma_id_private *id_priv)
@@ -104,19 +93,26 @@ static bool cma_peer_is_behind_gateway(const struct rdma_id_private *id_priv)
 	return !rdma_is_multicast_addr((struct in6_addr *)&dgid);
 }
 
+static const struct rdma_needs *cma_needs_of(const struct cma_id *id)
+{
+	return id->needs.name ? &id->needs : NULL;
+}
+
 int cma_check_port_fit(const struct rdma_id_private *id_priv, const struct ib_device *device,
 		       u32 port)
 {
 	const struct cma_id *id = to_cma_id(id_priv);
-	int protocol;
+	int err;
 
-	if (id->protocol) {
-		protocol = rdma_route_protocol(device, port, id->protocol,
-					       cma_peer_is_behind_gateway(id_priv), NULL, NULL);
-		if (protocol < 0)
-			return protocol;
-	}
-	return id->needs.name ? rdma_needs_check(device, port, &id->needs, NULL) : 0;
+	if (!id->protocol && !id->needs.name)
+		return 0;
+
+	err = rdma_cm_check_port(device, port, cma_needs_of(id), id->protocol);
+	if (err || !id->protocol)
+		return err;
+	err = rdma_route_protocol(device, port, id->protocol, cma_peer_is_behind_gateway(id_priv),
+				  NULL, NULL);
+	return min(err, 0);
 }
 
 bool cma_device_fits(const struct rdma_id_private *id_priv, const struct ib_device *device)
@@ -170,8 +166,41 @@ const struct ib_gid_attr *cma_skip_unfit_port(const struct rdma_id_private *id_p
 	if (!err)
 		return sgid_attr;
 
+	if (err == -EOPNOTSUPP)
+		to_cma_id(id_priv)->passed_over = (struct rdma_port_ref){
+			.device_index = sgid_attr->device->index,
+			.port = sgid_attr->port_num,
+			.valid = true,
+		};
 	rdma_put_gid_attr(sgid_attr);
 	return ERR_PTR(err);
+}
+
+/* Say why, if every port that has the id's address was passed over. */
+int cma_report_bind(struct rdma_id_private *id_priv, int err)
+{
+	const struct cma_id *id = to_cma_id(id_priv);
+
+	if (err == -EOPNOTSUPP)
+		rdma_check_id(&id_priv->id, cma_needs_of(id), id->protocol, NULL);
+	return err;
+}
+
+/*
+ * A passive QP follows the packet, so on RoCE its id takes the type of the GID that
+ * the request was sent to. Stock code takes the port's default.
+ */
+enum ib_gid_type cma_request_gid_type(const struct ib_gid_attr *sent_to, enum ib_gid_type otherwise)
+{
+	return cma_is_roce_gid(sent_to) ? sent_to->gid_type : otherwise;
+}
+
+/* A listener that has named a protocol turns down a request that came by another. */
+int cma_check_request(struct rdma_id_private *id_priv)
+{
+	const struct cma_id *id = to_cma_id(id_priv);
+
+	return id->protocol ? rdma_check_id(&id_priv->id, cma_needs_of(id), id->protocol, NULL) : 0;
 }
 
 static bool cma_port_is_down(const struct ib_gid_attr *attr)
@@ -206,7 +235,7 @@ static noinline_for_stack bool cma_other_port_has_route(const struct rdma_id_pri
 		.src		= (const struct sockaddr *)&addr->src_addr,
 		.ifindex	= addr->dev_addr.bound_dev_if,
 		.protocol	= id->protocol,
-		.needs		= id->needs.name ? &id->needs : NULL,
+		.needs		= cma_needs_of(id),
 	};
 	struct rdma_route_result route;
 	bool other;

@@ -116,18 +116,35 @@ expression to_destroy;
  ...
  }
 
-// A passive QP follows the packet, so a listener cannot keep to a protocol.
 // Sites: 1
-@listen_without_protocol@
-identifier result;
+@gid_of_request@
+identifier req, gid_type;
 @@
- rdma_listen(...) {
- ...
-	int result;
-+
-+	if (to_cma_id(id_priv)->protocol)
-+		return -EINVAL;
- ...
+ cma_ib_acquire_dev(..., struct cma_req_info *req) {
+ <+...
+	gid_type = cma_gid_type_on_port(...);
++	gid_type = cma_request_gid_type(req->sgid_attr, gid_type);
+ ...+>
+ }
+
+// Sites: 1
+@protocol_of_request@
+expression result, conn_id, listen_id, req;
+@@
+	result = cma_ib_acquire_dev(conn_id, listen_id, req);
++	if (!result)
++		result = cma_check_request(conn_id);
+
+// Sites: 1
+@report_bind@
+identifier id_priv;
+@@
+ cma_acquire_dev_by_src_ip(struct rdma_id_private *id_priv) {
+ <+...
+	mutex_unlock(&lock);
+-	return ret;
++	return cma_report_bind(id_priv, ret);
+ ...+>
  }
 
 // Stock code raises the path to RoCE v2 for a gateway, but keeps a v1 source GID.

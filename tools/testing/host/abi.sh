@@ -5,7 +5,7 @@
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/../../../scripts/lib.sh"
 
-RECORDED='RDMA_CAPS_3 3e113e4d2e84f4eb'
+RECORDED='RDMA_CAPS_4 4336024feaa62b27'
 
 name=$(grep -oP '^#define RDMA_CAPS_ABI\s+\K\w+' "$top/include/rdma/rdma_caps.h")
 # Each type's definition and each constant, in any order and without comments.

@@ -24,6 +24,15 @@ grep -q IB_MGMT_PROTO_IW_CM legacy.c || die "the list of fabrics did not become 
 diff -u <(grep '/\* decide' legacy.c) <(semantic_patch -D context | sed -n 's/^-\t/\t/p') ||
 	die "the wrong lines were flagged"
 [ -z "$(semantic_patch -D patch)" ] || die "a second run changes more"
+grep -q 'n += cap_odp(rdma_device_caps(device));' legacy.c || die "on-demand paging was not converted"
+
+sed -i -e 's|rdma/rdma_caps.h|rdma/rdma_cm_caps.h|' \
+	-e '/^static bool legacy_connects/i static const struct rdma_needs my_needs = { "my" };' legacy.c
+semantic_patch -D declare -D needs=my_needs --in-place >/dev/null
+for call in rdma_set_needs rdma_listen_for rdma_filter_event; do
+	[ "$(grep -c "$call(.*&my_needs" legacy.c)" = 1 ] || die "$call() was not added once"
+done
+[ -z "$(semantic_patch -D declare -D needs=my_needs)" ] || die "a second run adds more"
 
 make -s -C "$top" install-headers PREFIX="$work"
 printf 'obj-m := legacy.o\ninclude %s\n' "$work/include/rdma-caps/ulp.mk" >Kbuild

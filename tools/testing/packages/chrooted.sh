@@ -50,7 +50,7 @@ install_packages()
 	check "a second DKMS module builds" dkms install my_ulp/1.0 -k "$release"
 
 	echo 'void *my_cm_calls[] = { rdma_set_needs, rdma_set_protocol };' >>"$TOP/ulp/my_ulp.c"
-	check "a ULP links with the converted RDMA CM's own calls" \
+	check "a ULP links with the calls that steer the RDMA CM" \
 		make -C "/lib/modules/$release/build" M="$TOP/ulp"
 	check "the simulator installs beside the packages" \
 		make -C "$clone" install-sim KDIR="/lib/modules/$release/build"

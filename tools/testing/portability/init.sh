@@ -10,7 +10,7 @@ mount -t sysfs sysfs /sys
 mount -t configfs configfs /sys/kernel/config
 
 echo "found: protocols $(cat /sys/class/infiniband/sim0/ports/1/caps/protocols)"
-grep -q ' rdma_set_needs$' /proc/kallsyms && echo "found: the converted RDMA CM"
+grep -q ' cma_check_port_fit$' /proc/kallsyms && echo "found: the converted RDMA CM"
 # The RDMA CM allows this only for a device that it has accepted.
 mkdir /sys/kernel/config/rdma_cm/sim0 && echo "found: the RDMA CM on sim0"
 [ -d /sys/class/net/ib0 ] && echo "found: IPoIB"

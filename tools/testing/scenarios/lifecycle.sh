@@ -16,7 +16,7 @@
 RXE='roce-v2
 gs cm
 roce-v2-address af-ib grh-required kernel-verbs rc uc ud mcast-attach rdma-read rdma-write'
-RXE+=' send-imm write-imm atomics fast-reg srq local-inv
+RXE+=' send-imm write-imm atomics fast-reg srq local-inv direct-read
 roce-v2'
 
 # record DEVICE [COMMAND]...: the four files, as COMMAND sees them.

@@ -11,6 +11,11 @@ static const char * const limit_names[RDMA_LIMIT_COUNT] = {
 	[RDMA_LIMIT_RECV_SGE]		= "recv-sge",
 	[RDMA_LIMIT_WR]			= "wr",
 	[RDMA_LIMIT_FAST_REG_PAGES]	= "fast-reg-pages",
+	[RDMA_LIMIT_READ_DEPTH]		= "read-depth",
+	[RDMA_LIMIT_RESPONDER_DEPTH]	= "responder-depth",
+	[RDMA_LIMIT_READ_SGE]		= "read-sge",
+	[RDMA_LIMIT_CQE]		= "cqe",
+	[RDMA_LIMIT_SRQ_WR]		= "srq-wr",
 };
 
 static bool is_joiner(char c)

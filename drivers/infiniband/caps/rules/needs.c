@@ -45,6 +45,10 @@ bool caps_meets_needs(const struct caps_port_facts *port, const struct rdma_need
 		memcpy(verdict->actual, port->limits, sizeof(verdict->actual));
 	if (!cap_fast_reg(port->caps))
 		verdict->actual[RDMA_LIMIT_FAST_REG_PAGES] = 0;
+	if (!cap_rdma_read(port->caps))
+		verdict->actual[RDMA_LIMIT_READ_SGE] = 0;
+	if (!cap_srq(port->caps))
+		verdict->actual[RDMA_LIMIT_SRQ_WR] = 0;
 	return !caps_shortfall(verdict);
 }
 

@@ -49,6 +49,7 @@
 #define FACT_SRQ		BIT_ULL(42)
 #define FACT_SG_GAPS		BIT_ULL(43)
 #define FACT_INTEGRITY		BIT_ULL(44)
+#define FACT_ODP		BIT_ULL(48)
 #define FACT_UD_CSUM		BIT_ULL(45)
 #define FACT_UD_TSO		BIT_ULL(46)
 /* And these are the traits of its protocols, which the rules add by themselves: */

@@ -4,7 +4,7 @@
  * ends in a cap_ name must call it, and one that ends in "decide" is flagged.
  */
 #include <linux/module.h>
-#include <rdma/ib_verbs.h>
+#include <rdma/rdma_cm.h>
 
 static bool legacy_connects(struct ib_device *device, u32 port)
 {
@@ -39,6 +39,55 @@ static int legacy_count(struct ib_device *device, u32 port)
 	n += rdma_port_get_link_layer(device, port) == IB_LINK_LAYER_ETHERNET; /* decide */
 	n += !!(device->attrs.kernel_cap_flags & IBK_UD_TSO); /* decide */
 	return n;
+}
+
+static int legacy_attributes(struct ib_device *device, const struct ib_device_attr *copy)
+{
+	const struct ib_device_attr *attr = &device->attrs;
+	int n = 0;
+
+	if (attr->device_cap_flags & IB_DEVICE_MEM_MGT_EXTENSIONS) /* cap_fast_reg */
+		n++;
+	if (!(attr->kernel_cap_flags & IBK_SG_GAPS_REG)) /* cap_sg_gaps */
+		n++;
+	n += device->attrs.atomic_cap != IB_ATOMIC_NONE; /* cap_atomics */
+	n += device->attrs.masked_atomic_cap == IB_ATOMIC_NONE; /* cap_masked_atomics */
+	n += !device->attrs.max_srq; /* cap_srq */
+	n += (device->attrs.kernel_cap_flags & IBK_ON_DEMAND_PAGING) &&
+	     (device->attrs.odp_caps.per_transport_caps.rc_odp_caps & IB_ODP_SUPPORT_WRITE) &&
+	     (device->attrs.odp_caps.per_transport_caps.rc_odp_caps & IB_ODP_SUPPORT_READ);
+
+	n += !!(copy->kernel_cap_flags & IBK_SG_GAPS_REG); /* decide */
+	n += !!(attr->kernel_cap_flags & (IBK_SG_GAPS_REG | IBK_INTEGRITY_HANDOVER)); /* decide */
+	n += !!(attr->kernel_cap_flags & IBK_ON_DEMAND_PAGING); /* decide */
+	n += attr->atomic_cap == IB_ATOMIC_GLOB; /* decide */
+	n += copy->max_srq > 0; /* decide */
+	if (copy->max_srq) /* decide */
+		n++;
+	return n;
+}
+
+static int __maybe_unused legacy_event(struct rdma_cm_id *id, struct rdma_cm_event *event)
+{
+	const struct rdma_dev_addr *addr = &id->route.addr.dev_addr;
+	int n = legacy_attributes(id->device, id->context);
+
+	if (event->event != RDMA_CM_EVENT_ESTABLISHED)
+		n++;
+	if (event->event == RDMA_CM_EVENT_CONNECT_REQUEST)
+		return 0;
+	n += addr->transport == RDMA_TRANSPORT_IWARP; /* decide */
+	n += addr->dev_type == ARPHRD_INFINIBAND; /* decide */
+	n += addr->sgid_attr->gid_type == IB_GID_TYPE_ROCE; /* decide */
+	return n;
+}
+
+static int __maybe_unused legacy_serve(struct rdma_cm_id *id, struct sockaddr *address)
+{
+	int err;
+
+	err = rdma_bind_addr(id, address);
+	return err ?: rdma_listen(id, 1);
 }
 
 static int legacy_add(struct ib_device *device)
