@@ -55,14 +55,29 @@ void ib_port_unregister_client_groups(struct ib_device *ibdev, u32 port_num,
 /* The last arguments of a provider's create_cq() and reg_user_mr(). */
 #ifdef COMPAT_HAS_CREATE_CQ_BUNDLE
 #define compat_create_cq_attrs	uverbs_attr_bundle
+#define compat_create_cq_udata(attrs)	({ typeof(attrs) _a = (attrs); _a ? &_a->driver_udata : NULL; })
 #else
 #define compat_create_cq_attrs	ib_udata
+#define compat_create_cq_udata(udata)	(udata)
 #endif
 
 #ifdef COMPAT_HAS_DMAH
 #define COMPAT_REG_USER_MR_TAIL	struct ib_dmah *dmah, struct ib_udata *udata
 #else
 #define COMPAT_REG_USER_MR_TAIL	struct ib_udata *udata
+#endif
+
+/* The operation that resizes a CQ, and the type of its size. */
+#ifdef COMPAT_HAS_RESIZE_USER_CQ
+#define compat_resize_cq	resize_user_cq
+#define compat_cq_size		unsigned int
+#else
+#define compat_resize_cq	resize_cq
+#define compat_cq_size		int
+#endif
+
+#ifndef COMPAT_HAS_UMEM_GET_VA
+#define ib_umem_get_va	ib_umem_get
 #endif
 
 /* The parameters of a class interface's add_dev() and remove_dev(). */
@@ -156,6 +171,7 @@ static struct ib_qp *prefix##_alloc_qp(struct ib_pd *pd, struct ib_qp_init_attr 
 	qp->device = pd->device;							\
 	qp->pd = pd;									\
 	qp->qp_type = init->qp_type;							\
+	qp->srq = init->srq;								\
 	qp->send_cq = init->send_cq;							\
 	qp->recv_cq = init->recv_cq;							\
 	err = prefix##_create_qp(qp, init, udata);					\

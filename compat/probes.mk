@@ -25,6 +25,8 @@ compat-flags += $(call probe,GENL_INFO_DUMP,net/genetlink.h,genl_info_dump)
 compat-flags += $(shell grep -sA1 '\*create_cq.\W' $(call header,rdma/ib_verbs.h) | \
 	grep -q uverbs_attr_bundle && echo -DCOMPAT_HAS_CREATE_CQ_BUNDLE)
 compat-flags += $(call probe,DMAH,rdma/ib_verbs.h,struct ib_dmah)
+compat-flags += $(call probe,RESIZE_USER_CQ,rdma/ib_verbs.h,resize_user_cq)
+compat-flags += $(call probe,UMEM_GET_VA,rdma/ib_umem.h,ib_umem_get_va)
 compat-flags += $(call probe,CLASS_DEV_INTERFACE,linux/device/class.h,add_dev.*class_interface)
 compat-flags += $(call probe,BARE_SYMBOL_NS,linux/export.h,__stringify.DEFAULT_SYMBOL_NAMESPACE)
 compat-flags += $(call probe,KERNEL_CAP_FLAGS,rdma/ib_verbs.h,kernel_cap_flags)

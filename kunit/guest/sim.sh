@@ -12,14 +12,17 @@ sim_set()
 	echo "$3" >"$SIM/$1/$2"
 }
 
-# sim_add DEVICE [lso=on|BYTES] PERSONALITY[,ATTRIBUTE=VALUE]...: one port for each
-# personality, as in "sim_add sim0 ib,rc=0 roce,gids=1024,netdev=eth0,cable=sim1".
+# sim_add DEVICE [ATTRIBUTE=VALUE]... PERSONALITY[,ATTRIBUTE=VALUE]...: one port for each
+# personality, as in "sim_add sim0 max_cqe=64 ib,lacks=srq+uc roce,netdev=eth0,cable=sim1".
 sim_add()
 {
-	local device=$1 lso=off directories=("$SIM/$1") late=() port number=0 setting
+	local device=$1 own=() directories=("$SIM/$1") late=() port number=0 setting
 
 	shift
-	[[ $1 != lso=* ]] || { lso=${1#lso=} && shift; }
+	while [[ ${1%%,*} = *=* ]]; do
+		own+=("$1")
+		shift
+	done
 	for ((port = 2; port <= $#; port++)); do
 		directories+=("$SIM/$device/$port")
 	done
@@ -32,17 +35,29 @@ sim_add()
 		for setting in ${port//,/ }; do
 			case $setting in
 			netdev=* | cable=*) late+=("$number/$setting") ;;
+			lacks=*) setting=${setting//+/ } ;&
 			*) sim_set "$device/$number" "${setting%%=*}" "${setting#*=}" || return ;;
 			esac
 		done
 	done
-	echo "$lso" >"$SIM/$device/lso" && echo 1 >"$SIM/$device/enable" || return
-	for setting in "${late[@]}"; do
+	for setting in "${own[@]}" enable=1 "${late[@]}"; do
 		echo "${setting#*=}" >"$SIM/$device/${setting%%=*}" || return
 	done
 }
 
-# sim_remove DEVICE...: not for those of "pair=", which go with the module.
+# sim_add_switch NAME PORTS
+sim_add_switch()
+{
+	local ports=()
+
+	while [ ${#ports[@]} -lt "$2" ]; do
+		ports+=(ib)
+	done
+	sim_add "$1" node_type=switch "${ports[@]}"
+}
+
+# sim_remove DEVICE...: or switches.  Not for those of "pair=" or "hosts=", which go
+# with the module.
 sim_remove()
 {
 	local device port directories=()
@@ -128,6 +143,38 @@ sim_opensm_stop()
 {
 	kill -KILL "$sim_opensm_pid"
 	wait "$sim_opensm_pid" 2>/dev/null || true
+}
+
+# sim_activate DEVICE DEVICE: give a cabled pair LIDs 1 and 2, with no subnet manager.
+sim_activate()
+{
+	local step lid device
+
+	for step in arm active; do
+		lid=0
+		for device; do
+			lid=$((lid + 1))
+			ibportstate -C "$device" -D 0 1 lid $lid $step >/dev/null || return
+		done
+	done
+}
+
+sim_tcp_listens()
+{
+	grep -q ":$(printf %04X "$1") 0*:0000 0A" /proc/net/tcp /proc/net/tcp6
+}
+
+# sim_client_server CLIENT SERVER COMMAND...: run a pingpong or a perftest between two devices.
+sim_client_server()
+{
+	local server
+
+	ip link set lo up
+	timeout 600 "${@:3}" -d "$2" &
+	server=$!
+	wait_for sim_tcp_listens 18515 && timeout 600 "${@:3}" -d "$1" 127.0.0.1 && wait $server && return
+	kill $server
+	return 1
 }
 
 # sim_ipoib DEVICE: the name of its first IPoIB netdev in this namespace.

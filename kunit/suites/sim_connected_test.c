@@ -19,6 +19,9 @@ struct link {
 	u32 wrong_psn;
 	bool patient;
 	bool stay_in_rtr;
+	bool no_rd_atomic;
+	bool no_dest_rd_atomic;
+	enum ib_mtu far_mtu;
 };
 
 static const struct link sound;
@@ -33,7 +36,9 @@ static void connect_end(struct kunit *test, struct rig_end *end, struct rig_end 
 	int rts = IB_QP_STATE | IB_QP_SQ_PSN;
 	struct ib_qp_attr attr = {
 		.qp_state = IB_QPS_RTR,
-		.path_mtu = IB_MTU_1024,
+		.path_mtu = end == &far_end && link->far_mtu ? link->far_mtu : IB_MTU_1024,
+		.max_rd_atomic = !link->no_rd_atomic,
+		.max_dest_rd_atomic = !link->no_dest_rd_atomic,
 		.dest_qp_num = other->qp->qp_num + link->wrong_qpn,
 		.rq_psn = PSN,
 		.sq_psn = PSN + link->wrong_psn,
@@ -444,6 +449,159 @@ static void fills_queues_then_flushes_in_order(struct kunit *test)
 	}
 }
 
+static void a_slot_is_taken_until_a_completion_is_polled(struct kunit *test)
+{
+	u64 misuses = rig_counter(&near_end, RIG_IB, "misuse");
+	int i;
+
+	connect_with_mr(test);
+	for (i = 1; i < RIG_DEPTH; i++)
+		KUNIT_EXPECT_EQ(test, post(IB_WR_RDMA_WRITE, 0), 0);
+	KUNIT_EXPECT_EQ(test, rig_post_recv(&far_end, (struct ib_sge){}), 0);
+	KUNIT_EXPECT_EQ(test, post(IB_WR_RDMA_WRITE_WITH_IMM, IB_SEND_SIGNALED), 0);
+	KUNIT_EXPECT_TRUE(test, !rig_wait(&far_end).status && rig_state(&near_end) == IB_QPS_RTS);
+	KUNIT_EXPECT_EQ(test, post(IB_WR_RDMA_WRITE, 0), -ENOMEM);
+	KUNIT_EXPECT_EQ(test, rig_counter(&near_end, RIG_IB, "misuse"), misuses);
+
+	KUNIT_EXPECT_EQ(test, rig_wait(&near_end).status, 0);
+	for (i = 0; i < RIG_DEPTH; i++)
+		KUNIT_EXPECT_EQ(test, post(IB_WR_RDMA_WRITE, 0), 0);
+	KUNIT_EXPECT_EQ(test, post(IB_WR_RDMA_WRITE, IB_SEND_SIGNALED), -ENOMEM);
+	KUNIT_EXPECT_EQ(test, rig_counter(&near_end, RIG_IB, "misuse"), misuses + 1);
+}
+
+static const struct misuse {
+	const char *name;
+	struct link link;
+	enum ib_wr_opcode opcode;
+	/* The longest that passes, if any does */
+	u32 sound_length;
+	enum ib_wc_status status;
+} punishes_rows[] = {
+	{ "a read with no max_rd_atomic", { .no_rd_atomic = true }, IB_WR_RDMA_READ, 0,
+	  IB_WC_LOC_QP_OP_ERR },
+	{ "a read with no max_dest_rd_atomic", { .no_dest_rd_atomic = true }, IB_WR_RDMA_READ, 0,
+	  IB_WC_REM_INV_REQ_ERR },
+	{ "a write to a smaller path MTU", { .far_mtu = IB_MTU_512 }, IB_WR_RDMA_WRITE, 512,
+	  IB_WC_REM_INV_REQ_ERR },
+	{ "a write to a larger path MTU", { .far_mtu = IB_MTU_2048 }, IB_WR_RDMA_WRITE, 1024,
+	  IB_WC_REM_INV_REQ_ERR },
+	{ "a read from a larger path MTU", { .far_mtu = IB_MTU_2048 }, IB_WR_RDMA_READ, 1024,
+	  IB_WC_LOC_LEN_ERR },
+};
+
+KUNIT_ARRAY_PARAM_DESC(punishes, punishes_rows, name);
+
+static u64 misuses_at_both_ends(void)
+{
+	return rig_counter(&near_end, RIG_IB, "misuse") + rig_counter(&far_end, RIG_IB, "misuse");
+}
+
+static void punishes(struct kunit *test)
+{
+	const struct misuse *row = test->param_value;
+	u64 misuses = misuses_at_both_ends();
+
+	connect(test, &row->link);
+	KUNIT_ASSERT_EQ(test, register_mr(test, &far_end, RIG_ALL_ACCESS), 0);
+	if (row->sound_length)
+		KUNIT_EXPECT_EQ(test, run(row->opcode, row->sound_length).status, 0);
+	KUNIT_EXPECT_EQ(test, run(row->opcode, row->sound_length + 1).status, row->status);
+	KUNIT_EXPECT_EQ(test, misuses_at_both_ends(), misuses + 1);
+}
+
+static void makes_undefined_fields_wrong(struct kunit *test)
+{
+	struct ib_wc wc;
+
+	connect_with_mr(test);
+	wc = run(IB_WR_RDMA_WRITE, 5);
+	KUNIT_EXPECT_TRUE(test, !wc.status && wc.byte_len > RIG_SIZE);
+
+	KUNIT_EXPECT_EQ(test, rig_post_recv(&far_end, rig_sge(&far_end, 0, 1)), 0);
+	wc = run(IB_WR_SEND, 2);
+	KUNIT_EXPECT_TRUE(test, wc.status && wc.opcode & IB_WC_RECV);
+	wc = rig_wait(&far_end);
+	KUNIT_EXPECT_TRUE(test, wc.status && !(wc.opcode & IB_WC_RECV) && wc.byte_len > RIG_SIZE);
+}
+
+/* The buffer changes while the request waits for a receive. */
+static void copies_inline_data_as_it_is_posted(struct kunit *test)
+{
+	char text[RIG_INLINE + 1] = "inline";
+	struct ib_sge from[] = { { (uintptr_t)text + 2, 4 }, { (uintptr_t)text, 2 } };
+	struct ib_rdma_wr wr = request(IB_WR_SEND, from);
+
+	connect(test, &patient);
+	wr.wr.num_sge = ARRAY_SIZE(from);
+	wr.wr.send_flags = IB_SEND_INLINE;
+	KUNIT_EXPECT_EQ(test, ib_post_send(near_end.qp, &wr.wr, NULL), 0);
+	memset(text, 0, sizeof(text));
+	KUNIT_EXPECT_EQ(test, rig_post_recv(&far_end, rig_sge(&far_end, 0, 6)), 0);
+	KUNIT_EXPECT_EQ(test, rig_wait(&far_end).byte_len, 6);
+	KUNIT_EXPECT_MEMEQ(test, far_end.buffer, "linein", 6);
+
+	from[1].length = RIG_INLINE - 3;
+	KUNIT_EXPECT_EQ(test, ib_post_send(near_end.qp, &wr.wr, NULL), -EINVAL);
+}
+
+static enum ib_wc_status run_atomic(enum ib_wr_opcode opcode, u32 offset, u64 operand, u64 swap)
+{
+	struct ib_sge sge = rig_sge(&near_end, 0, sizeof(u64));
+	struct ib_atomic_wr wr = {
+		.wr = { .opcode = opcode, .sg_list = &sge, .num_sge = 1 },
+		.remote_addr = far_end.mr->iova + offset,
+		.compare_add = operand,
+		.swap = swap,
+		.rkey = far_end.mr->rkey,
+	};
+
+	return rig_send(&near_end, &wr.wr).status;
+}
+
+static void adds_and_swaps_atomically(struct kunit *test)
+{
+	u64 *target = (u64 *)(far_end.buffer + mr_to_buffer(4)), *old = (u64 *)near_end.buffer;
+
+	connect_with_mr(test);
+	*target = U32_MAX;
+	KUNIT_EXPECT_EQ(test, run_atomic(IB_WR_ATOMIC_FETCH_AND_ADD, 4, 1, 0), 0);
+	KUNIT_EXPECT_TRUE(test, *old == U32_MAX && *target == BIT_ULL(32));
+	KUNIT_EXPECT_EQ(test, run_atomic(IB_WR_ATOMIC_CMP_AND_SWP, 4, 0, 9), 0);
+	KUNIT_EXPECT_TRUE(test, *old == BIT_ULL(32) && *target == BIT_ULL(32));
+	KUNIT_EXPECT_EQ(test, run_atomic(IB_WR_ATOMIC_CMP_AND_SWP, 4, BIT_ULL(32), 9), 0);
+	KUNIT_EXPECT_TRUE(test, *old == BIT_ULL(32) && *target == 9);
+	KUNIT_EXPECT_EQ(test, run_atomic(IB_WR_ATOMIC_FETCH_AND_ADD, 8, 1, 0),
+			IB_WC_REM_INV_REQ_ERR);
+}
+
+static void shares_receives_down_to_a_limit(struct kunit *test)
+{
+	struct ib_srq_attr attr = { .srq_limit = 2 };
+	int i;
+
+	rig_create_srq(&far_end);
+	connect(test, &sound);
+	KUNIT_EXPECT_EQ(test, ib_post_recv(far_end.qp, &(struct ib_recv_wr){}, NULL), -EINVAL);
+	for (i = 1; i <= 3; i++)
+		KUNIT_EXPECT_EQ(test, rig_post_recv(&far_end, rig_sge(&far_end, 0, i)), 0);
+	KUNIT_EXPECT_EQ(test, ib_modify_srq(far_end.srq, &attr, IB_SRQ_LIMIT), 0);
+
+	for (i = 1; i <= 2; i++) {
+		KUNIT_EXPECT_EQ(test, far_end.events, 0);
+		KUNIT_EXPECT_EQ(test, run(IB_WR_SEND, 1).status, 0);
+		KUNIT_EXPECT_EQ(test, rig_wait(&far_end).wr_id, i);
+	}
+	KUNIT_EXPECT_EQ(test, far_end.events, BIT(IB_EVENT_SRQ_LIMIT_REACHED));
+	KUNIT_EXPECT_TRUE(test, !ib_query_srq(far_end.srq, &attr) && !attr.srq_limit);
+
+	/* A failed QP leaves the last receive to others. */
+	rig_set_state(&far_end, IB_QPS_ERR);
+	KUNIT_EXPECT_EQ(test, invalidate(&far_end, 0), IB_WC_WR_FLUSH_ERR);
+	KUNIT_EXPECT_TRUE(test, rig_state(&far_end) == IB_QPS_ERR && rig_cq_is_empty(&far_end));
+	KUNIT_EXPECT_TRUE(test, far_end.events & BIT(IB_EVENT_QP_LAST_WQE_REACHED));
+}
+
 static void notifies_as_armed(struct kunit *test)
 {
 	int i;
@@ -456,6 +614,7 @@ static void notifies_as_armed(struct kunit *test)
 			ib_req_notify_cq(far_end.cq, IB_CQ_SOLICITED | IB_CQ_REPORT_MISSED_EVENTS),
 			0);
 	KUNIT_EXPECT_EQ(test, run(IB_WR_SEND, 1).status, 0);
+	KUNIT_EXPECT_EQ(test, rig_state(&far_end), IB_QPS_RTR);
 	KUNIT_EXPECT_EQ(test, atomic_read(&far_end.notifications), 0);
 	KUNIT_EXPECT_EQ(test, far_end.events, BIT(IB_EVENT_COMM_EST));
 
@@ -529,9 +688,9 @@ static void refuses_bad_requests(struct kunit *test)
 
 	connect(test, &sound);
 	KUNIT_EXPECT_EQ(test, ib_post_recv(near_end.qp, &recv, NULL), -EINVAL);
-	KUNIT_EXPECT_EQ(test, post(IB_WR_ATOMIC_FETCH_AND_ADD, 0), -EINVAL);
+	KUNIT_EXPECT_EQ(test, post(IB_WR_MASKED_ATOMIC_FETCH_AND_ADD, 0), -EINVAL);
 	KUNIT_EXPECT_EQ(test, post(IB_WR_RESERVED1, 0), -EINVAL);
-	KUNIT_EXPECT_EQ(test, post(IB_WR_SEND, IB_SEND_INLINE), -EINVAL);
+	KUNIT_EXPECT_EQ(test, post(IB_WR_RDMA_READ, IB_SEND_INLINE), -EINVAL);
 
 	/* What precedes a bad request runs, and an empty write needs no key. */
 	first.wr.next = &second;
@@ -553,6 +712,12 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(waits_for_the_link),
 	KUNIT_CASE(uc_loses_a_message_and_goes_on),
 	KUNIT_CASE(fills_queues_then_flushes_in_order),
+	KUNIT_CASE(a_slot_is_taken_until_a_completion_is_polled),
+	KUNIT_CASE_PARAM(punishes, punishes_gen_params),
+	KUNIT_CASE(makes_undefined_fields_wrong),
+	KUNIT_CASE(copies_inline_data_as_it_is_posted),
+	KUNIT_CASE(adds_and_swaps_atomically),
+	KUNIT_CASE(shares_receives_down_to_a_limit),
 	KUNIT_CASE(notifies_as_armed),
 	KUNIT_CASE(reports_an_overflowed_cq),
 	KUNIT_CASE(refuses_bad_qps_and_attributes),

@@ -217,6 +217,7 @@ static void over_roce(struct kunit *test)
 	const char *rx = v2 ? "roce_v2_rx" : "roce_v1_rx";
 	const char *drop = v2 ? "roce_v2_drop" : "roce_v1_drop";
 	u32 port = row->path.port;
+	bool typed = port == RIG_ROCE_TO_V1;
 	u64 sent = rig_counter(&near_end, port, tx);
 	u64 received = rig_counter(&far_end, port, rx), dropped = rig_counter(&far_end, port, drop);
 	struct rdma_ah_attr attr;
@@ -239,9 +240,10 @@ static void over_roce(struct kunit *test)
 
 	wc = expect_datagram(test, &far_end);
 	KUNIT_EXPECT_EQ(test, wc.wc_flags,
-			IB_WC_WITH_IMM | IB_WC_GRH | IB_WC_WITH_NETWORK_HDR_TYPE |
-			IB_WC_WITH_SMAC | (row->vlan ? IB_WC_WITH_VLAN : 0));
-	KUNIT_EXPECT_TRUE(test, wc.network_hdr_type == row->type && wc.smac[5] == 1);
+			IB_WC_WITH_IMM | IB_WC_GRH | IB_WC_WITH_SMAC |
+			(typed ? IB_WC_WITH_NETWORK_HDR_TYPE : 0) |
+			(row->vlan ? IB_WC_WITH_VLAN : 0));
+	KUNIT_EXPECT_TRUE(test, wc.network_hdr_type == (typed ? row->type : 0) && wc.smac[5] == 1);
 	KUNIT_EXPECT_TRUE(test, !row->vlan || wc.vlan_id == row->vlan);
 	expect_header(test, &attr, row->type, v2 ? IPPROTO_UDP : 0x1b);
 }
@@ -334,6 +336,26 @@ static void a_port_that_is_not_active_sends_nothing(struct kunit *test)
 	rig_set_port(&far_end, IB_PORT_ARMED, 0);
 	KUNIT_EXPECT_EQ(test, send_to(far_end.qp->qp_num, LENGTH), 0);
 	expect_nothing(test);
+}
+
+/* Whether the send has left by then is a race. It is reported either way. */
+static void reports_an_address_handle_that_goes_too_soon(struct kunit *test)
+{
+	u64 misuses = rig_counter(&near_end, RIG_IB, "misuse");
+	struct ib_sge sge = rig_sge(&near_end, 0, LENGTH);
+	struct ib_ud_wr wr;
+
+	start_ib(test);
+	KUNIT_EXPECT_EQ(test, send_to(far_end.qp->qp_num, LENGTH), 0);
+	KUNIT_EXPECT_EQ(test, rig_counter(&near_end, RIG_IB, "misuse"), misuses);
+
+	wr = request(&sge);
+	wr.wr.send_flags = IB_SEND_SIGNALED;
+	KUNIT_EXPECT_EQ(test, ib_post_send(near_end.qp, &wr.wr, NULL), 0);
+	rdma_destroy_ah(near_end.ah, RDMA_DESTROY_AH_SLEEPABLE);
+	near_end.ah = NULL;
+	rig_wait(&near_end);
+	KUNIT_EXPECT_EQ(test, rig_counter(&near_end, RIG_IB, "misuse"), misuses + 1);
 }
 
 struct tcp_frame {
@@ -433,6 +455,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(a_bad_send_stops_only_sends),
 	KUNIT_CASE(a_short_receive_fails_and_no_receive_drops),
 	KUNIT_CASE(a_port_that_is_not_active_sends_nothing),
+	KUNIT_CASE(reports_an_address_handle_that_goes_too_soon),
 	KUNIT_CASE(segments_up_to_its_limit),
 	KUNIT_CASE(vouches_only_for_good_checksums),
 	KUNIT_CASE(only_a_qp_made_for_lso_sums),

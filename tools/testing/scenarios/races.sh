@@ -15,7 +15,7 @@
 batch=$((STRESS ? 50 : 6))
 rounds=${1:-$((STRESS ? 2000 : 6))}
 tallies=(0 0 0 0 0)
-RECORD='(sim|new)[01]/1 +roce-v1,roce-v2 +roce-v[12] +\S+ +gs,cm +roce-v1-address,\S+,fast-reg,local-inv,direct-read'
+RECORD='(sim|new)[01]/1 +roce-v1,roce-v2 +roce-v[12] +\S+ +gs,cm +roce-v1-address,\S+,fast-reg,srq,local-inv,direct-read'
 RANDOM=$SEED
 
 # Addresses change in the background, and a pause starts no program.

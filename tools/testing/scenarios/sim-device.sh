@@ -32,6 +32,7 @@ check_configfs()
 	local name
 
 	check_fails "pair= refuses an unknown kind" 'Invalid argument' modprobe rdma_sim pair=token-ring
+	check_fails "hosts= refuses more than a switch has ports" 'Invalid argument' modprobe rdma_sim hosts=255
 	modprobe rdma_sim pair=roce
 	check_match "a RoCE pair says what it needs" 'down until each has a netdev' "$(dmesg)"
 	check_eq "a pair is cabled" sim0/1 "$(<"$SIM/sim1/1/cable")"
@@ -52,6 +53,12 @@ check_configfs()
 	refuses a/1/rc 2 'Invalid argument'
 	refuses a/1/gids 1025 'Invalid argument'
 	refuses a/lso 4095 'Invalid argument'
+	refuses a/1/lacks 'srq wings' 'Invalid argument'
+	refuses a/1/max_mtu 1500 'Invalid argument'
+	refuses a/1/drop_ppm 1000001 'Invalid argument'
+	refuses a/max_send_sge 33 'Invalid argument'
+	refuses a/node_type router 'Invalid argument'
+	reads_as a/1/lacks $'SRQ, RDMA_read\r\n' 'rdma-read srq'
 	refuses a/1/cable sim0 'No such device'
 	reads_as a/2/personality $'RoCE v2\r\n' roce-v2
 	reads_as a/3/personality IBoE roce-v1
@@ -64,6 +71,8 @@ check_configfs()
 	refuses a/enable nonsense 'Invalid argument'
 	refuses a/1/personality opa busy
 	refuses a/lso off busy
+	refuses a/1/lacks rc busy
+	refuses a/user_verbs 1 busy
 	check_fails "an enabled device takes no more ports" busy mkdir "$SIM/a/4"
 	refuses a/1/cable nothing 'No such device'
 	refuses a/1/cable a/4 'Invalid argument'
@@ -131,7 +140,7 @@ check_verbs()
 	ip link add veth1 address 2:0:0:0:0:1 type veth peer name veth2 address 2:0:0:0:0:2
 	sim_add sim0 lso=8192 ib roce,netdev=veth1,gids=16 roce,netdev=veth1,gids=16 ib,rc=0
 	sim_add sim1 lso=on ib,cable=sim0/1 roce,netdev=veth2,gids=16,cable=sim0/2 \
-		roce-v1,netdev=veth2,gids=16,cable=sim0/3 ib,cable=sim0/4
+		roce-v1,netdev=veth2,gids=16,header_type=1,cable=sim0/3 ib,cable=sim0/4
 	for host in 1 2; do
 		sim_address veth$host $host
 		ip link add link veth$host name vlan$host up type vlan id 100

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* configfs: the subsystem, and a directory for each device. */
+/* configfs: the subsystem, and a directory for each device or switch. */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
 #include <linux/hashtable.h>
@@ -7,6 +7,11 @@
 #include <linux/stringhash.h>
 
 #include "configfs.h"
+#include "verbs.h"
+
+static bool user_verbs;
+module_param(user_verbs, bool, 0644);
+MODULE_PARM_DESC(user_verbs, "Let programs open new devices (default: no)");
 
 struct configfs_subsystem sim_subsys;
 static DEFINE_HASHTABLE(sim_enabled, 10);
@@ -16,13 +21,13 @@ static u32 sim_name_hash(const char *name)
 	return full_name_hash(NULL, name, strlen(name));
 }
 
-struct sim_dev *sim_find_enabled(const char *name)
+struct sim_node *sim_find_enabled(const char *name)
 {
 	struct sim_dev_item *item;
 
-	hash_for_each_possible(sim_enabled, item, node, sim_name_hash(name))
+	hash_for_each_possible(sim_enabled, item, hash, sim_name_hash(name))
 		if (!strcmp(sim_name(item), name))
-			return item->dev;
+			return item->node;
 	return NULL;
 }
 
@@ -31,9 +36,9 @@ int sim_enable(struct sim_dev_item *item)
 	struct sim_port_config *ports;
 	struct config_item *child;
 	u32 count = 0, last = 0;
-	struct sim_dev *dev;
+	struct sim_node *node;
 
-	if (item->dev)
+	if (item->node)
 		return 0;
 
 	list_for_each_entry(child, &item->group.cg_children, ci_entry) {
@@ -46,36 +51,42 @@ int sim_enable(struct sim_dev_item *item)
 		return -EINVAL;
 	}
 
-	ports = kcalloc(count, sizeof(*ports), GFP_KERNEL);
+	ports = kvcalloc(count, sizeof(*ports), GFP_KERNEL);
 	if (!ports)
 		return -ENOMEM;
 	list_for_each_entry(child, &item->group.cg_children, ci_entry)
 		ports[to_port_item(child)->num - 1] = to_port_item(child)->config;
 
-	dev = sim_dev_create(sim_name(item), &item->config, ports, count);
-	kfree(ports);
-	if (IS_ERR(dev))
-		return PTR_ERR(dev);
+	if (item->config.node_type == RDMA_NODE_IB_SWITCH)
+		node = sim_switch_create(sim_name(item), &item->config, ports, count);
+	else
+		node = sim_dev_create(sim_name(item), &item->config, ports, count);
+	kvfree(ports);
+	if (IS_ERR(node))
+		return PTR_ERR(node);
 
-	item->dev = dev;
-	hash_add(sim_enabled, &item->node, sim_name_hash(sim_name(item)));
+	item->node = node;
+	hash_add(sim_enabled, &item->hash, sim_name_hash(sim_name(item)));
 	return 0;
 }
 
 static void sim_disable(struct sim_dev_item *item)
 {
-	if (!item->dev)
+	if (!item->node)
 		return;
 
-	hash_del(&item->node);
-	sim_dev_destroy(item->dev);
-	item->dev = NULL;
+	hash_del(&item->hash);
+	if (sim_is_switch(item->node))
+		sim_switch_destroy(item->node);
+	else
+		sim_dev_destroy(item->node);
+	item->node = NULL;
 }
 
 /* What a port is, it must be before ib_core sees it. */
 int sim_check_disabled(struct sim_dev_item *item)
 {
-	if (!item->dev)
+	if (!item->node)
 		return 0;
 
 	pr_err("%s is enabled: write 0 to its enable file first\n", sim_name(item));
@@ -109,7 +120,7 @@ ssize_t sim_show(struct config_item *item, char *page,
 ssize_t sim_store(struct config_item *item, const char *page, size_t count,
 		  int (*set)(struct config_item *item, char *text))
 {
-	char text[2 * IB_DEVICE_NAME_MAX];
+	char text[192];
 	int err;
 
 	if (strscpy(text, page, sizeof(text)) != count)
@@ -130,7 +141,7 @@ static void sim_drop_port(struct config_group *parent, struct config_item *item)
 
 static int sim_get_enable(struct config_item *item, char *page)
 {
-	return sprintf(page, "%d\n", !!to_dev_item(item)->dev);
+	return sprintf(page, "%d\n", !!to_dev_item(item)->node);
 }
 
 static int sim_set_enable(struct config_item *item, char *text)
@@ -150,7 +161,7 @@ SIM_ATTR(enable);
 
 static int sim_get_lso(struct config_item *item, char *page)
 {
-	const struct sim_dev_config *config = &to_dev_item(item)->config;
+	const struct sim_node_config *config = &to_dev_item(item)->config;
 
 	if (config->max_lso)
 		return sprintf(page, "%u\n", config->max_lso);
@@ -159,21 +170,92 @@ static int sim_get_lso(struct config_item *item, char *page)
 
 static int sim_set_lso(struct config_item *item, char *text)
 {
-	struct sim_dev_config config = { .lso = strcasecmp(text, "off") };
+	struct sim_node_config *config = &to_dev_item(item)->config;
 	int err = sim_check_disabled(to_dev_item(item));
+	bool lso = strcasecmp(text, "off");
+	u32 max_lso = 0;
 
-	if (!err && config.lso && strcasecmp(text, "on"))
+	if (!err && lso && strcasecmp(text, "on"))
 		err = sim_parse_number(text, "lso, unless on or off,", SIM_MIN_LSO, SIM_MAX_LSO,
-				       &config.max_lso);
-	if (!err)
-		to_dev_item(item)->config = config;
-	return err;
+				       &max_lso);
+	if (err)
+		return err;
+
+	config->lso = lso;
+	config->max_lso = max_lso;
+	return 0;
 }
 SIM_ATTR(lso);
+
+static int sim_get_node_type(struct config_item *item, char *page)
+{
+	return sprintf(page, "%s\n",
+		       to_dev_item(item)->config.node_type == RDMA_NODE_IB_CA ? "ca" : "switch");
+}
+
+static int sim_set_node_type(struct config_item *item, char *text)
+{
+	int err = sim_check_disabled(to_dev_item(item));
+	bool ca = !strcasecmp(text, "ca");
+
+	if (err)
+		return err;
+	if (!ca && strcasecmp(text, "switch")) {
+		pr_err("node_type must be ca or switch\n");
+		return -EINVAL;
+	}
+	to_dev_item(item)->config.node_type = ca ? RDMA_NODE_IB_CA : RDMA_NODE_IB_SWITCH;
+	return 0;
+}
+SIM_ATTR(node_type);
+
+#define SIM_DEV_NUMBER(name, least, most) \
+	SIM_NUMBER_ATTR(name, to_dev_item, sim_check_disabled, least, most)
+
+SIM_DEV_NUMBER(user_verbs, 0, 1);
+SIM_DEV_NUMBER(max_qp, 1, SIM_MAX_QP);
+SIM_DEV_NUMBER(max_qp_wr, 1, SIM_MAX_WR);
+SIM_DEV_NUMBER(max_send_sge, 1, SIM_MAX_SGE);
+SIM_DEV_NUMBER(max_recv_sge, 1, SIM_MAX_SGE);
+SIM_DEV_NUMBER(max_sge_rd, 1, SIM_MAX_SGE);
+SIM_DEV_NUMBER(max_inline_data, 0, SIM_MAX_INLINE);
+SIM_DEV_NUMBER(max_qp_rd_atom, 0, SIM_MAX_RD_ATOMIC);
+SIM_DEV_NUMBER(max_cqe, 1, SIM_MAX_CQE);
+SIM_DEV_NUMBER(max_srq_wr, 1, SIM_MAX_WR);
+SIM_DEV_NUMBER(max_mr, 1, SIM_MAX_MR);
+SIM_DEV_NUMBER(max_fast_reg_page_list_len, 1, SIM_MAX_MR_PAGES);
+
+static const struct sim_node_config sim_default_config = {
+	.node_type = RDMA_NODE_IB_CA,
+	.max_qp = SIM_MAX_QP,
+	.max_qp_wr = SIM_MAX_WR,
+	.max_send_sge = SIM_MAX_SGE,
+	.max_recv_sge = SIM_MAX_SGE,
+	.max_sge_rd = SIM_MAX_SGE,
+	.max_inline_data = SIM_MAX_INLINE,
+	.max_qp_rd_atom = SIM_MAX_RD_ATOMIC,
+	.max_cqe = SIM_MAX_CQE,
+	.max_srq_wr = SIM_MAX_WR,
+	.max_mr = SIM_MAX_MR,
+	.max_fast_reg_page_list_len = SIM_MAX_MR_PAGES,
+};
 
 static struct configfs_attribute *sim_dev_attrs[] = {
 	&sim_attr_enable,
 	&sim_attr_lso,
+	&sim_attr_node_type,
+	&sim_attr_user_verbs,
+	&sim_attr_max_qp,
+	&sim_attr_max_qp_wr,
+	&sim_attr_max_send_sge,
+	&sim_attr_max_recv_sge,
+	&sim_attr_max_sge_rd,
+	&sim_attr_max_inline_data,
+	&sim_attr_max_qp_rd_atom,
+	&sim_attr_max_cqe,
+	&sim_attr_max_srq_wr,
+	&sim_attr_max_mr,
+	&sim_attr_max_fast_reg_page_list_len,
 	NULL
 };
 
@@ -215,6 +297,8 @@ struct config_group *sim_make_dev(struct config_group *parent, const char *name)
 	item = kzalloc(sizeof(*item), GFP_KERNEL);
 	if (!item)
 		return ERR_PTR(-ENOMEM);
+	item->config = sim_default_config;
+	item->config.user_verbs = READ_ONCE(user_verbs);
 	config_group_init_type_name(&item->group, name, &sim_dev_type);
 
 	/* A long name takes an allocation, whose failure configfs does not report. */

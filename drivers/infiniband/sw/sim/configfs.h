@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Making and cabling devices: see Documentation/ABI/testing/configfs-rdma_sim.
+ * Making and cabling devices and switches: see Documentation/ABI/testing/configfs-rdma_sim.
  * The subsystem's su_mutex guards everything here.
  */
 #ifndef SIM_CONFIGFS_H
@@ -10,12 +10,12 @@
 
 #include "sim.h"
 
-/* @dev exists, and @node is hashed, while the device is enabled. */
+/* @node exists, and @hash is hashed, while the device or switch is enabled. */
 struct sim_dev_item {
 	struct config_group group;
-	struct sim_dev_config config;
-	struct sim_dev *dev;
-	struct hlist_node node;
+	struct sim_node_config config;
+	struct sim_node *node;
+	struct hlist_node hash;
 };
 
 struct sim_port_item {
@@ -52,6 +52,19 @@ static ssize_t sim_##name##_store(struct config_item *item, const char *page, si
 }											\
 CONFIGFS_ATTR(sim_, name)
 
+/* A file for the number config.NAME of what @to_item gives, which @check may hold still. */
+#define SIM_NUMBER_ATTR(name, to_item, check, least, most)				\
+static int sim_get_##name(struct config_item *item, char *page)				\
+{											\
+	return sprintf(page, "%u\n", to_item(item)->config.name);			\
+}											\
+static int sim_set_##name(struct config_item *item, char *text)				\
+{											\
+	return check(to_item(item)) ?:							\
+	       sim_parse_number(text, #name, least, most, &to_item(item)->config.name);	\
+}											\
+SIM_ATTR(name)
+
 /* configfs.c */
 extern struct configfs_subsystem sim_subsys;
 
@@ -62,7 +75,7 @@ ssize_t sim_store(struct config_item *item, const char *page, size_t count,
 int sim_parse_number(const char *text, const char *what, u32 least, u32 most, u32 *out);
 struct config_group *sim_make_dev(struct config_group *parent, const char *name);
 void sim_drop_dev(struct config_group *parent, struct config_item *item);
-struct sim_dev *sim_find_enabled(const char *name);
+struct sim_node *sim_find_enabled(const char *name);
 int sim_enable(struct sim_dev_item *item);
 int sim_check_disabled(struct sim_dev_item *item);
 

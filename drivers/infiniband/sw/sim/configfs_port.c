@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* configfs: a directory for each port of a device. */
+/* configfs: a directory for each port of a device or switch. */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
 #include <linux/module.h>
@@ -8,12 +8,14 @@
 
 #include "configfs.h"
 
+#define SIM_MAX_DELAY_MS 60000
+
 /* The port behind a directory, or NULL while its device is disabled. */
 static struct sim_port *sim_live_port(struct config_item *item)
 {
-	struct sim_dev *dev = to_port_item(item)->owner->dev;
+	struct sim_node *node = to_port_item(item)->owner->node;
 
-	return dev ? to_sim_port(&dev->ibdev, to_port_item(item)->num) : NULL;
+	return node ? &node->ports[to_port_item(item)->num] : NULL;
 }
 
 static int sim_not_enabled(const char *name)
@@ -48,37 +50,134 @@ static int sim_set_personality(struct config_item *item, char *text)
 }
 SIM_ATTR(personality);
 
+static int sim_check_port_disabled(struct sim_port_item *port)
+{
+	return sim_check_disabled(port->owner);
+}
+
+static int sim_print_verbs(char *page, size_t size, u64 verbs)
+{
+	int length = 0;
+
+	*page = '\0';
+	for (; verbs; verbs &= verbs - 1)
+		length += scnprintf(page + length, size - length, "%s%s", length ? " " : "",
+				    rdma_cap_name(verbs & -verbs));
+	return length;
+}
+
+static u64 sim_parse_verb(const char *name)
+{
+	char known[128];
+	u64 verbs;
+
+	for (verbs = SIM_OPTIONAL_VERBS; verbs; verbs &= verbs - 1)
+		if (rdma_name_matches(name, strlen(name), rdma_cap_name(verbs & -verbs)))
+			return verbs & -verbs;
+
+	sim_print_verbs(known, sizeof(known), SIM_OPTIONAL_VERBS);
+	pr_err("a port cannot lack \"%*pE\", only: %s\n", (int)strnlen(name, 32), name, known);
+	return 0;
+}
+
+static int sim_get_lacks(struct config_item *item, char *page)
+{
+	int length = sim_print_verbs(page, PAGE_SIZE - 1, to_port_item(item)->config.lacks);
+
+	return length + sprintf(page + length, "\n");
+}
+
+static int sim_set_lacks(struct config_item *item, char *text)
+{
+	int err = sim_check_port_disabled(to_port_item(item));
+	u64 verb, lacks = 0;
+	const char *name;
+
+	if (err)
+		return err;
+
+	while ((name = strsep(&text, ", \t\r\n"))) {
+		if (!*name)
+			continue;
+		verb = sim_parse_verb(name);
+		if (!verb)
+			return -EINVAL;
+		lacks |= verb;
+	}
+	to_port_item(item)->config.lacks = lacks;
+	return 0;
+}
+SIM_ATTR(lacks);
+
 static int sim_get_rc(struct config_item *item, char *page)
 {
-	return sprintf(page, "%u\n", to_port_item(item)->config.rc);
+	return sprintf(page, "%d\n", !(to_port_item(item)->config.lacks & RDMA_CAP_RC));
 }
 
 static int sim_set_rc(struct config_item *item, char *text)
 {
 	struct sim_port_item *port = to_port_item(item);
-	int err = sim_check_disabled(port->owner);
+	u32 rc;
+	int err = sim_check_port_disabled(port) ?: sim_parse_number(text, "rc", 0, 1, &rc);
 
-	if (err)
-		return err;
-	return sim_parse_number(text, "rc", 0, 1, &port->config.rc);
+	if (!err)
+		port->config.lacks = (port->config.lacks & ~RDMA_CAP_RC) | (rc ? 0 : RDMA_CAP_RC);
+	return err;
 }
 SIM_ATTR(rc);
 
-static int sim_get_gids(struct config_item *item, char *page)
+static int sim_get_max_mtu(struct config_item *item, char *page)
 {
-	return sprintf(page, "%u\n", to_port_item(item)->config.gids);
+	return sprintf(page, "%u\n", to_port_item(item)->config.max_mtu);
 }
 
-static int sim_set_gids(struct config_item *item, char *text)
+static int sim_set_max_mtu(struct config_item *item, char *text)
 {
-	struct sim_port_item *port = to_port_item(item);
-	int err = sim_check_disabled(port->owner);
+	int err = sim_check_port_disabled(to_port_item(item));
+	int mtu;
 
 	if (err)
 		return err;
-	return sim_parse_number(text, "gids", SIM_MIN_GIDS, SIM_MAX_GIDS, &port->config.gids);
+	if (kstrtoint(text, 10, &mtu) || mtu != ib_mtu_enum_to_int(ib_mtu_int_to_enum(mtu))) {
+		pr_err("max_mtu must be 256, 512, 1024, 2048 or 4096\n");
+		return -EINVAL;
+	}
+	to_port_item(item)->config.max_mtu = mtu;
+	return 0;
 }
-SIM_ATTR(gids);
+SIM_ATTR(max_mtu);
+
+SIM_NUMBER_ATTR(gids, to_port_item, sim_check_port_disabled, SIM_MIN_GIDS, SIM_MAX_GIDS);
+SIM_NUMBER_ATTR(max_msg_sz, to_port_item, sim_check_port_disabled, SIM_MAX_MTU, SIM_MAX_MESSAGE);
+SIM_NUMBER_ATTR(header_type, to_port_item, sim_check_port_disabled, 0, 1);
+
+/* Faults can change under traffic. */
+static int sim_apply_faults(struct config_item *item)
+{
+	struct sim_port *port = sim_live_port(item);
+
+	if (port)
+		sim_link_set_faults(port, &to_port_item(item)->config.faults);
+	return 0;
+}
+
+#define SIM_FAULT_ATTR(name, most)							\
+static int sim_get_##name(struct config_item *item, char *page)				\
+{											\
+	return sprintf(page, "%u\n", to_port_item(item)->config.faults.name);		\
+}											\
+static int sim_set_##name(struct config_item *item, char *text)				\
+{											\
+	return sim_parse_number(text, #name, 0, most,					\
+				&to_port_item(item)->config.faults.name) ?:		\
+	       sim_apply_faults(item);							\
+}											\
+SIM_ATTR(name)
+
+SIM_FAULT_ATTR(drop_ppm, SIM_PPM);
+SIM_FAULT_ATTR(delay_ms, SIM_MAX_DELAY_MS);
+SIM_FAULT_ATTR(jitter_ms, SIM_MAX_DELAY_MS);
+SIM_FAULT_ATTR(seed, U32_MAX);
 
 static int sim_get_netdev(struct config_item *item, char *page)
 {
@@ -107,28 +206,28 @@ static int sim_get_cable(struct config_item *item, char *page)
 
 	if (!port || !port->peer)
 		return sprintf(page, "\n");
-	return sprintf(page, "%s/%u\n", port->peer->dev->name, port->peer->num);
+	return sprintf(page, "%s/%u\n", port->peer->node->name, port->peer->num);
 }
 
 /* @text is DEVICE/PORT, or DEVICE for its first port. */
 int sim_plug(struct sim_port *port, char *text)
 {
 	const char *name = strsep(&text, "/");
-	struct sim_dev *dev = sim_find_enabled(name);
+	struct sim_node *node = sim_find_enabled(name);
 	struct sim_port *peer;
 	u32 num = 1;
 
-	if (!dev)
+	if (!node)
 		return sim_not_enabled(name);
-	if (text && sim_parse_number(text, "the port", 1, dev->ibdev.phys_port_cnt, &num))
+	if (text && sim_parse_number(text, "the port", 1, node->num_ports, &num))
 		return -EINVAL;
 
-	peer = to_sim_port(&dev->ibdev, num);
+	peer = &node->ports[num];
 	if (port->peer == peer)
 		return 0;
 	if (port->peer || peer->peer) {
 		port = port->peer ? port : peer;
-		pr_err("%s/%u has a cable: pull it first\n", port->dev->name, port->num);
+		pr_err("%s/%u has a cable: pull it first\n", port->node->name, port->num);
 		return -EBUSY;
 	}
 	sim_link_connect(port, peer);
@@ -151,8 +250,16 @@ SIM_ATTR(cable);
 
 static struct configfs_attribute *sim_port_attrs[] = {
 	&sim_attr_personality,
+	&sim_attr_lacks,
 	&sim_attr_rc,
+	&sim_attr_max_mtu,
+	&sim_attr_max_msg_sz,
 	&sim_attr_gids,
+	&sim_attr_header_type,
+	&sim_attr_drop_ppm,
+	&sim_attr_delay_ms,
+	&sim_attr_jitter_ms,
+	&sim_attr_seed,
 	&sim_attr_netdev,
 	&sim_attr_cable,
 	NULL
@@ -198,7 +305,8 @@ struct config_group *sim_make_port(struct config_group *parent, const char *name
 	port->config = (struct sim_port_config){
 		.personality = sim_personality_parse(num > SIM_MAX_MAD_PORT ? "raw-eth" : "ib"),
 		.gids = SIM_DEFAULT_GIDS,
-		.rc = true,
+		.max_mtu = SIM_MAX_MTU,
+		.max_msg_sz = SIM_MAX_MESSAGE,
 	};
 	config_group_init_type_name(&port->group, name, &sim_port_type);
 	return &port->group;

@@ -1,25 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Packets by protocol, under each port's hw_counters. */
+/* Packets by protocol, and misuses, under each port's hw_counters. */
 #include "sim.h"
 
 /* In the order of enum sim_wire, then enum sim_counter. */
-static const struct rdma_stat_desc sim_counter_descs[SIM_WIRES * SIM_COUNTERS] = {
+static const struct rdma_stat_desc sim_counter_descs[SIM_WIRES * SIM_COUNTERS + 1] = {
 	{ "ib_tx" }, { "ib_rx" }, { "ib_drop" }, { "ib_loopback" },
 	{ "opa_tx" }, { "opa_rx" }, { "opa_drop" }, { "opa_loopback" },
 	{ "roce_v1_tx" }, { "roce_v1_rx" }, { "roce_v1_drop" }, { "roce_v1_loopback" },
 	{ "roce_v2_tx" }, { "roce_v2_rx" }, { "roce_v2_drop" }, { "roce_v2_loopback" },
+	{ "misuse" },
 };
 
-/* @to is what sim_link_route() said. A drop counts at the port that made it. */
-void sim_count(struct sim_port *from, struct sim_port *to, enum sim_wire wire, u32 packets,
-	       bool accepted)
+/* @to is what sim_route() said. Cables and switches count what they lose themselves. */
+void sim_count(const struct sim_packets *packets, struct sim_port *to, bool accepted)
 {
-	if (to && to != from) {
-		from->counters[wire][SIM_TX] += packets;
-		to->counters[wire][accepted ? SIM_RX : SIM_DROP] += packets;
-	} else {
-		from->counters[wire][accepted ? SIM_LOOPBACK : SIM_DROP] += packets;
-	}
+	enum sim_counter counter = packets->hops ? SIM_RX : SIM_LOOPBACK;
+
+	if (!to || !accepted)
+		counter = SIM_DROP;
+	(to ?: packets->from)->counters[packets->av->wire][counter] += packets->count;
 }
 
 static struct rdma_hw_stats *sim_alloc_hw_port_stats(struct ib_device *ibdev, u32 num)
@@ -33,9 +32,10 @@ static int sim_get_hw_stats(struct ib_device *ibdev, struct rdma_hw_stats *stats
 {
 	struct sim_port *port = to_sim_port(ibdev, num);
 
-	mutex_lock(&port->dev->lock);
+	mutex_lock(&sim_lock);
 	memcpy(stats->value, port->counters, sizeof(port->counters));
-	mutex_unlock(&port->dev->lock);
+	mutex_unlock(&sim_lock);
+	stats->value[SIM_WIRES * SIM_COUNTERS] = atomic_read(&port->misuses);
 	return ARRAY_SIZE(sim_counter_descs);
 }
 

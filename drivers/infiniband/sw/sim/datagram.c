@@ -9,24 +9,17 @@
 
 #define SIM_QKEY_CONTROLLED BIT(31)
 
-/* The payload is in the sending device's frame. */
-struct sim_datagram {
-	struct sim_qp *sender;
-	const struct sim_send_wqe *wqe;
-	const struct sim_av *av;
-	u32 length;
-	u32 qkey;
-	u16 pkey;
-	bool smp;
-};
+/* The payload of the datagram that is being sent, under sim_lock */
+static u8 sim_frame[SIM_MAX_MTU] __aligned(sizeof(u64));
 
 /* Write the 40 bytes that start every receive, and return what they are. */
 static enum rdma_network_type sim_write_header(union rdma_network_hdr *header,
 					       const struct sim_datagram *datagram)
 {
-	const struct sim_av *av = datagram->av;
+	const struct sim_av *av = &datagram->av;
 	bool v2 = av->wire == SIM_WIRE_ROCE_V2;
-	u16 length = IB_BTH_BYTES + IB_DETH_BYTES + ALIGN(datagram->length, 4) + IB_ICRC_BYTES;
+	u16 length = IB_BTH_BYTES + IB_DETH_BYTES + ALIGN(datagram->packet.length, 4) +
+		     IB_ICRC_BYTES;
 
 	if (datagram->wqe->opcode == IB_WR_SEND_WITH_IMM)
 		length += sizeof(datagram->wqe->imm_data);
@@ -66,11 +59,10 @@ static enum rdma_network_type sim_write_header(union rdma_network_hdr *header,
 static void sim_describe_source(struct ib_wc *wc, union rdma_network_hdr *header,
 				const struct sim_datagram *datagram, const struct sim_port *port)
 {
-	const struct sim_port *from = datagram->sender->port;
-	const struct sim_av *av = datagram->av;
+	const struct sim_av *av = &datagram->av;
 	enum rdma_network_type type = RDMA_NETWORK_IB;
 
-	wc->src_qp = datagram->sender->ibqp.qp_num;
+	wc->src_qp = datagram->src_qpn;
 	wc->sl = av->sl;
 	wc->port_num = port->num;
 	if (av->global) {
@@ -78,17 +70,21 @@ static void sim_describe_source(struct ib_wc *wc, union rdma_network_hdr *header
 		type = sim_write_header(header, datagram);
 	}
 
-	if (sim_port_is_eth(port)) {
-		wc->wc_flags |= IB_WC_WITH_NETWORK_HDR_TYPE | IB_WC_WITH_SMAC;
+	if (!sim_port_is_eth(port)) {
+		wc->slid = sim_source_lid(&datagram->packet);
+		if (av->dlid != SIM_PERMISSIVE_LID)
+			wc->dlid_path_bits = av->dlid & (BIT(port->lmc) - 1);
+		return;
+	}
+
+	wc->wc_flags |= IB_WC_WITH_SMAC;
+	memcpy(wc->smac, av->smac, ETH_ALEN);
+	if (wc->vlan_id != SIM_NO_VLAN)
+		wc->wc_flags |= IB_WC_WITH_VLAN;
+	/* mlx4, hns, qedr and mana leave it to the consumer to read the header. */
+	if (port->config.header_type) {
+		wc->wc_flags |= IB_WC_WITH_NETWORK_HDR_TYPE;
 		wc->network_hdr_type = type;
-		memcpy(wc->smac, av->smac, ETH_ALEN);
-		if (wc->vlan_id != SIM_NO_VLAN)
-			wc->wc_flags |= IB_WC_WITH_VLAN;
-	} else if (av->dlid == be16_to_cpu(IB_LID_PERMISSIVE)) {
-		wc->slid = av->dlid;
-	} else {
-		wc->slid = from->lid | (av->path_bits & (BIT(from->lmc) - 1));
-		wc->dlid_path_bits = av->dlid & (BIT(port->lmc) - 1);
 	}
 }
 
@@ -97,11 +93,11 @@ static bool sim_check_keys(struct sim_qp *qp, const struct sim_datagram *datagra
 	bool gsi = qp->ibqp.qp_type == IB_QPT_GSI;
 	struct sim_port *port = qp->port;
 
-	if (datagram->smp)
+	if (datagram->packet.smp)
 		return true;
 
 	/* QP1 belongs to every partition of its port. */
-	if (!sim_port_check_pkey(port, datagram->pkey, gsi ? 0 : qp->attr.pkey_index,
+	if (!sim_port_check_pkey(port, datagram->packet.pkey, gsi ? 0 : qp->attr.pkey_index,
 				 gsi ? sim_port_pkeys(port) - 1 : qp->attr.pkey_index, index))
 		return false;
 
@@ -113,25 +109,26 @@ static bool sim_check_keys(struct sim_qp *qp, const struct sim_datagram *datagra
 
 static bool sim_qp_receive(struct sim_qp *qp, const struct sim_datagram *datagram, u16 vlan)
 {
-	struct ib_wc wc = { .byte_len = IB_GRH_BYTES + datagram->length, .vlan_id = vlan };
-	void *frame = datagram->sender->port->dev->frame;
+	u32 length = datagram->packet.length;
+	struct ib_wc wc = { .byte_len = IB_GRH_BYTES + length, .vlan_id = vlan };
+	void *frame = datagram->frame;
 	bool smi = qp->ibqp.qp_type == IB_QPT_SMI;
 	union rdma_network_hdr header = {};
 	const struct sim_recv_wqe *recv;
 	struct sim_cursor to;
 	u16 index = 0;
 
-	if (sim_qp_is_connected(qp) || datagram->smp != smi ||
+	if (sim_qp_is_connected(qp) || datagram->packet.smp != smi ||
 	    !sim_check_keys(qp, datagram, &index))
 		return false;
 
 	/* A stray packet must not fail a QP that the whole port depends on. */
 	if (sim_qp_is_mad(qp) &&
-	    (datagram->length < IB_MGMT_MAD_SIZE ||
-	     datagram->length > rdma_max_mad_size(qp->ibqp.device, qp->port->num)))
+	    (length < IB_MGMT_MAD_SIZE ||
+	     length > rdma_max_mad_size(qp->ibqp.device, qp->port->num)))
 		return false;
 
-	recv = sim_ring_peek(&qp->rq);
+	recv = sim_recv_peek(qp);
 	if (!recv)
 		return false;
 
@@ -140,77 +137,84 @@ static bool sim_qp_receive(struct sim_qp *qp, const struct sim_datagram *datagra
 		sim_describe_source(&wc, &header, datagram, qp->port);
 		if (qp->ibqp.qp_type == IB_QPT_GSI)
 			wc.pkey_index = index;
-		if (qp->port->dev->config.lso && sim_offload_checksums_ok(frame, datagram->length))
+		if (qp->port->node->config.lso && sim_offload_checksums_ok(frame, length))
 			wc.wc_flags |= IB_WC_IP_CSUM_OK;
 
 		to = SIM_SGE_CURSOR(qp, recv->sge);
 		sim_copy(&to, &SIM_BUFFER_CURSOR(&header, IB_GRH_BYTES), IB_GRH_BYTES);
-		sim_copy(&to, &SIM_BUFFER_CURSOR(frame, datagram->length), datagram->length);
+		sim_copy(&to, &SIM_BUFFER_CURSOR(frame, length), length);
 	}
 	sim_recv_complete(qp, datagram->wqe, &wc);
 	return !wc.status;
 }
 
-static bool sim_is_multicast(const struct sim_port *port, const struct sim_av *av)
-{
-	if (sim_port_is_eth(port))
-		return rdma_is_multicast_addr((struct in6_addr *)&av->dgid);
-	return av->dlid >= be16_to_cpu(IB_MULTICAST_LID_BASE) &&
-	       av->dlid != be16_to_cpu(IB_LID_PERMISSIVE);
-}
-
 static bool sim_port_receive(struct sim_port *port, const struct sim_datagram *datagram)
 {
 	const struct sim_mcast_member *member;
-	const struct sim_av *av = datagram->av;
-	u32 qpn = datagram->wqe->ud.qpn;
+	const struct sim_av *av = &datagram->av;
 	bool received = false;
 	struct sim_qp *qp;
 	u16 vlan;
 
-	if (!port || !sim_link_accepts(port, av, datagram->smp, &vlan) ||
-	    datagram->length > ib_mtu_enum_to_int(port->mtu))
+	if (!sim_accepts(port, &datagram->packet, &vlan))
 		return false;
 
-	if (!sim_is_multicast(port, av)) {
-		qp = sim_qp_find(port, qpn);
+	if (!sim_is_multicast(&datagram->packet)) {
+		qp = sim_qp_find(port, datagram->dest_qpn);
 		return qp && sim_qp_receive(qp, datagram, vlan);
 	}
 
 	list_for_each_entry(member, &port->dev->mcast_members, node)
-		if (qpn == IB_MULTICAST_QPN && member->qp->port == port &&
+		if (datagram->dest_qpn == IB_MULTICAST_QPN && member->qp->port == port &&
 		    sim_mcast_matches(member, &av->dgid, av->dlid) &&
 		    sim_qp_can_receive(member->qp))
 			received |= sim_qp_receive(member->qp, datagram, vlan);
 	return received;
 }
 
-static void sim_transmit(const struct sim_datagram *datagram)
+static void sim_deliver(struct sim_packets *packet, struct sim_port *port)
 {
-	struct sim_port *to, *from = datagram->sender->port;
-	const struct sim_av *av = datagram->av;
+	struct sim_datagram *datagram = container_of(packet, struct sim_datagram, packet);
 
-	if (sim_is_multicast(from, av) && sim_link_carries(from, datagram->smp)) {
-		/* The sender's own port is a member like any other. */
-		to = from->peer;
-		if (to != from && sim_port_receive(from, datagram))
-			sim_count(from, from, av->wire, 1, true);
-	} else {
-		to = sim_link_route(from, av, datagram->smp);
-	}
-	sim_count(from, to, av->wire, 1, sim_port_receive(to, datagram));
+	sim_count(packet, port, sim_port_receive(port, datagram));
 }
 
-static enum ib_wc_status sim_transmit_segments(struct sim_datagram *datagram)
+static void sim_transmit(struct sim_datagram *datagram, u32 length)
 {
-	const struct sim_send_wqe *wqe = datagram->wqe;
-	struct sim_cursor from = SIM_SGE_CURSOR(datagram->sender, wqe->sge);
-	const struct sim_port *port = datagram->sender->port;
+	static const struct sim_send_wqe plain = { .opcode = IB_WR_SEND };
+	struct sim_packets *packet = &datagram->packet;
+	struct sim_port *to, *from = packet->from;
+	u16 vlan;
+
+	packet->count = 1;
+	packet->hops = 0;
+	packet->length = length;
+	packet->size = length;
+
+	if (sim_is_multicast(packet) && sim_can_send(from, packet->smp)) {
+		/* The sender's own port is a member like any other. */
+		if (from->peer != from && sim_port_receive(from, datagram))
+			sim_count(packet, from, true);
+		return sim_flood(packet, sim_deliver);
+	}
+
+	while ((to = sim_route(packet)) && !to->dev) {
+		if (!sim_accepts(to, packet, &vlan) || !sim_switch_receive(to, datagram))
+			return;
+		datagram->wqe = &plain;
+	}
+	sim_deliver(packet, to);
+}
+
+static enum ib_wc_status sim_transmit_segments(struct sim_qp *qp, const struct sim_datagram *whole)
+{
+	const struct sim_send_wqe *wqe = whole->wqe;
+	struct sim_cursor from = sim_payload(qp, wqe);
 	const void *header = wqe->sge + wqe->num_sge;
 	u32 hlen = wqe->ud.hlen, index = 0, sent = 0;
-	void *frame = port->dev->frame;
+	const struct sim_port *port = qp->port;
 
-	if (hlen + wqe->length > (port->dev->config.max_lso ?: SIM_MAX_LSO) ||
+	if (hlen + wqe->length > (port->node->config.max_lso ?: SIM_MAX_LSO) ||
 	    hlen + wqe->ud.mss > ib_mtu_enum_to_int(port->mtu))
 		return IB_WC_LOC_LEN_ERR;
 	if (!sim_offload_can_segment(header, hlen))
@@ -218,49 +222,58 @@ static enum ib_wc_status sim_transmit_segments(struct sim_datagram *datagram)
 
 	do {
 		u32 size = min_t(u32, wqe->length - sent, wqe->ud.mss);
+		/* A switch turns what it is sent into its reply. */
+		struct sim_datagram segment = *whole;
 
-		memcpy(frame, header, hlen);
-		sim_copy(&SIM_BUFFER_CURSOR(frame + hlen, size), &from, size);
-		datagram->length = hlen + size;
-		sim_offload_segment(frame, datagram->length, index++, sent,
+		segment.packet.av = &segment.av;
+		memcpy(sim_frame, header, hlen);
+		sim_copy(&SIM_BUFFER_CURSOR(sim_frame + hlen, size), &from, size);
+		sim_offload_segment(sim_frame, hlen + size, index++, sent,
 				    sent + size == wqe->length);
-		sim_transmit(datagram);
+		sim_transmit(&segment, hlen + size);
 		sent += size;
 	} while (sent < wqe->length);
 	return IB_WC_SUCCESS;
 }
 
 /* A datagram's fate is not its sender's business: only local faults fail. */
-enum ib_wc_status sim_datagram_send(struct sim_qp *qp, const struct sim_send_wqe *wqe)
+int sim_datagram_send(struct sim_qp *qp, const struct sim_send_wqe *wqe)
 {
 	u16 index = qp->ibqp.qp_type == IB_QPT_GSI ? wqe->ud.pkey_index : qp->attr.pkey_index;
+	struct sim_cursor from = sim_payload(qp, wqe);
 	struct sim_port *port = qp->port;
-	void *frame = port->dev->frame;
 	struct sim_datagram datagram = {
-		.sender = qp,
+		.packet.from = port,
+		.packet.av = &datagram.av,
+		/* User space picks this index for QP1. No P_Key is as good as a wrong one. */
+		.packet.pkey = index < sim_port_pkeys(port) ? port->pkeys[index] : 0,
+		.packet.smp = qp->ibqp.qp_type == IB_QPT_SMI,
+		.packet.gsi = qp->ibqp.qp_type == IB_QPT_GSI,
 		.wqe = wqe,
-		.av = &wqe->ud.av,
-		.length = wqe->length,
+		.frame = sim_frame,
+		.src_qpn = qp->ibqp.qp_num,
+		.dest_qpn = wqe->ud.qpn,
 		.qkey = wqe->ud.qkey & SIM_QKEY_CONTROLLED ? qp->attr.qkey : wqe->ud.qkey,
-		.smp = qp->ibqp.qp_type == IB_QPT_SMI,
 	};
 
-	if (wqe->ud.av.port != port->num)
+	if (!sim_ah_read(port->dev, wqe->ud.ah, &datagram.av)) {
+		sim_misuse(qp, "an address handle was destroyed before its send had left");
 		return IB_WC_LOC_QP_OP_ERR;
-
-	/* User space picks this index for QP1. No P_Key is as good as a wrong one. */
-	datagram.pkey = index < sim_port_pkeys(port) ? port->pkeys[index] : 0;
+	}
+	if (datagram.av.port != port->num)
+		return IB_WC_LOC_QP_OP_ERR;
+	if (sim_send_delay(qp, wqe, datagram.packet))
+		return -EAGAIN;
 
 	if (wqe->opcode == IB_WR_LSO)
-		return sim_transmit_segments(&datagram);
+		return sim_transmit_segments(qp, &datagram);
 	if (wqe->length > ib_mtu_enum_to_int(port->mtu))
 		return IB_WC_LOC_LEN_ERR;
 
-	sim_copy(&SIM_BUFFER_CURSOR(frame, wqe->length), &SIM_SGE_CURSOR(qp, wqe->sge),
-		 wqe->length);
+	sim_copy(&SIM_BUFFER_CURSOR(sim_frame, wqe->length), &from, wqe->length);
 	/* As on mlx5, which has no room for the request in other QPs' work requests. */
 	if (wqe->flags & IB_SEND_IP_CSUM && qp->create_flags & IB_QP_CREATE_IPOIB_UD_LSO)
-		sim_offload_set_checksums(frame, wqe->length);
-	sim_transmit(&datagram);
+		sim_offload_set_checksums(sim_frame, wqe->length);
+	sim_transmit(&datagram, wqe->length);
 	return IB_WC_SUCCESS;
 }

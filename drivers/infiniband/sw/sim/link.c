@@ -1,45 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Cables: when a link is up, and which port a packet reaches. */
-#include <rdma/ib_addr.h>
+/* Cables: when a link is up, and what crossing one does to packets. */
+#include <rdma/ib_pack.h>
 
 #include "sim.h"
 
-/* Held for reading by every transfer, so that its far end stays. */
-static DECLARE_RWSEM(sim_cables_lock);
+/* LRH, BTH and ICRC. Data counters leave out the longer headers. */
+#define SIM_HEADER_BYTES (IB_LRH_BYTES + IB_BTH_BYTES + 4)
 
-static void sim_lock_devs(struct sim_dev *a, struct sim_dev *b)
-{
-	if (a > b)
-		swap(a, b);
-	mutex_lock(&a->lock);
-	if (b != a)
-		mutex_lock_nested(&b->lock, SINGLE_DEPTH_NESTING);
-}
-
-static void sim_unlock_devs(struct sim_dev *a, struct sim_dev *b)
-{
-	mutex_unlock(&a->lock);
-	if (b != a)
-		mutex_unlock(&b->lock);
-}
-
-static struct sim_dev *sim_far_dev(const struct sim_port *port)
-{
-	return port->peer ? port->peer->dev : port->dev;
-}
-
-/* Lock the devices at both ends of @port's cable, and keep it in place. */
-void sim_link_lock(struct sim_port *port)
-{
-	down_read(&sim_cables_lock);
-	sim_lock_devs(port->dev, sim_far_dev(port));
-}
-
-void sim_link_unlock(struct sim_port *port)
-{
-	sim_unlock_devs(port->dev, sim_far_dev(port));
-	up_read(&sim_cables_lock);
-}
+/* Ports with a delay, under sim_lock. While there is none, no sender asks for its own. */
+unsigned int sim_slow_ports;
 
 static void sim_link_update_end(struct sim_port *port)
 {
@@ -56,9 +25,11 @@ static void sim_link_update_end(struct sim_port *port)
 		sim_port_set_state(port, IB_PORT_INIT);
 }
 
-/* Bring both ends up or down to suit the cable. Both devices must be locked. */
+/* Bring both ends up or down to suit the cable. */
 void sim_link_update(struct sim_port *port)
 {
+	lockdep_assert_held(&sim_lock);
+
 	sim_link_update_end(port);
 	if (port->peer)
 		sim_link_update_end(port->peer);
@@ -66,14 +37,12 @@ void sim_link_update(struct sim_port *port)
 
 static void sim_link_set(struct sim_port *a, struct sim_port *b, bool plugged)
 {
-	down_write(&sim_cables_lock);
-	sim_lock_devs(a->dev, b->dev);
+	mutex_lock(&sim_lock);
 	a->peer = plugged ? b : NULL;
 	b->peer = plugged ? a : NULL;
 	sim_link_update_end(a);
 	sim_link_update_end(b);
-	sim_unlock_devs(a->dev, b->dev);
-	up_write(&sim_cables_lock);
+	mutex_unlock(&sim_lock);
 }
 
 /* Both ports must be free. They may be the same, as with a loopback plug. */
@@ -88,56 +57,72 @@ void sim_link_disconnect(struct sim_port *port)
 		sim_link_set(port, port->peer, false);
 }
 
-/* Whether @port may send. Subnet management goes first, to make it active. */
-bool sim_link_carries(const struct sim_port *port, bool smp)
+static bool sim_is_slow(const struct sim_faults *faults)
 {
-	return port->state >= (smp ? IB_PORT_INIT : IB_PORT_ACTIVE);
+	return faults->delay_ms || faults->jitter_ms;
 }
 
-static bool sim_owns_lid(const struct sim_port *port, u32 lid)
+/* The port's random sequence starts again. */
+void sim_link_set_faults(struct sim_port *port, const struct sim_faults *faults)
 {
-	return port->lid && lid >> port->lmc == port->lid >> port->lmc;
+	mutex_lock(&sim_lock);
+	sim_slow_ports += sim_is_slow(faults) - sim_is_slow(&port->config.faults);
+	port->config.faults = *faults;
+	prandom_seed_state(&port->rng[0], faults->seed);
+	port->rng[1] = port->rng[0];
+	mutex_unlock(&sim_lock);
+}
+
+static u32 sim_draw(struct rnd_state *rng, u32 bound)
+{
+	return reciprocal_scale(prandom_u32_state(rng), bound);
+}
+
+/* How many of @count packets pass before one is lost. */
+static u32 sim_survivors(struct rnd_state *rng, u32 count, u32 drop_ppm)
+{
+	u32 n = 0;
+
+	while (n < count && sim_draw(rng, SIM_PPM) >= drop_ppm)
+		n++;
+	return n;
+}
+
+static void sim_count_traffic(struct sim_port *port, const struct sim_packets *packets, bool rcv)
+{
+	u32 payload = min(packets->length, packets->count * packets->size);
+	u64 *traffic = port->traffic + rcv;
+
+	traffic[SIM_XMIT_WORDS] += DIV_ROUND_UP(payload + packets->count * SIM_HEADER_BYTES, 4);
+	traffic[SIM_XMIT_PACKETS] += packets->count;
+	traffic[sim_is_multicast(packets) ? SIM_XMIT_MULTICAST : SIM_XMIT_UNICAST] +=
+		packets->count;
 }
 
 /*
- * The port at which a unicast packet from @port arrives: @port itself for one
- * of its own addresses, or else its peer. NULL if the packet cannot leave.
+ * Send @packets by @out, whose link is up. Return the far end, or NULL if the
+ * first is lost. Subnet management is spared, so that the link stays active.
  */
-struct sim_port *sim_link_route(struct sim_port *port, const struct sim_av *av, bool smp)
+struct sim_port *sim_link_cross(struct sim_packets *packets, struct sim_port *out)
 {
-	u16 vlan;
+	const struct sim_faults *faults = &out->config.faults;
+	struct rnd_state *rng = &out->rng[packets->gsi];
+	struct sim_port *in = out->peer;
+	u32 sent = packets->count;
 
-	lockdep_assert_held(&sim_cables_lock);
+	packets->hops++;
+	packets->arrival = in;
+	if (packets->delay_ms && sim_is_slow(faults))
+		*packets->delay_ms += faults->delay_ms + sim_draw(rng, faults->jitter_ms + 1);
+	if (!sent)
+		return in;
 
-	if (!sim_link_carries(port, smp))
-		return NULL;
-	if (sim_port_is_eth(port) ? sim_roce_accepts(port, av, &vlan) :
-				    sim_owns_lid(port, av->dlid))
-		return port;
-	return port->peer;
-}
-
-static bool sim_owns_gid(const struct sim_port *port, const union ib_gid *gid)
-{
-	if (gid->global.interface_id == cpu_to_be64(IB_SA_WELL_KNOWN_GUID))
-		return true;
-	return gid->global.interface_id == sim_port_guid(port) &&
-	       (gid->global.subnet_prefix == port->prefix ||
-		rdma_link_local_addr((struct in6_addr *)gid));
-}
-
-/* Whether a packet that arrives at @port is for it; if so, on which VLAN. */
-bool sim_link_accepts(struct sim_port *port, const struct sim_av *av, bool smp, u16 *vlan)
-{
-	*vlan = SIM_NO_VLAN;
-	if (port->state < (smp ? IB_PORT_INIT : IB_PORT_ARMED))
-		return false;
-	if (sim_port_is_eth(port))
-		return sim_roce_accepts(port, av, vlan);
-
-	if (av->dlid == be16_to_cpu(IB_LID_PERMISSIVE))
-		return smp;
-	if (av->dlid >= be16_to_cpu(IB_MULTICAST_LID_BASE))
-		return av->global && !smp;
-	return sim_owns_lid(port, av->dlid) && (!av->global || sim_owns_gid(port, &av->dgid));
+	out->counters[packets->av->wire][SIM_TX] += sent;
+	sim_count_traffic(out, packets, false);
+	if (faults->drop_ppm && !packets->smp) {
+		packets->count = sim_survivors(rng, sent, faults->drop_ppm);
+		in->errors[SIM_RCV_ERRORS] += packets->count < sent;
+	}
+	sim_count_traffic(in, packets, true);
+	return packets->count ? in : NULL;
 }

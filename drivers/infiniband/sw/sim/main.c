@@ -5,6 +5,7 @@
 
 #include "sim.h"
 
+DEFINE_MUTEX(sim_lock);
 struct workqueue_struct *sim_wq;
 
 static int __init sim_init(void)
@@ -23,7 +24,7 @@ static int __init sim_init(void)
 	if (err)
 		goto err_notifier;
 
-	err = sim_pair_init();
+	err = sim_preset_init();
 	if (err)
 		goto err_configfs;
 	return 0;
@@ -39,7 +40,7 @@ err_wq:
 
 static void __exit sim_exit(void)
 {
-	sim_pair_exit();
+	sim_preset_exit();
 	sim_configfs_exit();
 	unregister_netdevice_notifier(&sim_roce_notifier);
 	destroy_workqueue(sim_wq);

@@ -23,41 +23,46 @@ static int sim_attach_mcast(struct ib_qp *ibqp, union ib_gid *gid, u16 lid)
 {
 	struct sim_dev *dev = to_sim_dev(ibqp->device);
 	struct sim_mcast_member *member, *spare;
+	struct sim_qp *qp = to_sim_qp(ibqp);
+	struct sim_charge charge;
 
-	spare = kmalloc(sizeof(*spare), GFP_KERNEL);
+	if (READ_ONCE(qp->port)->config.lacks & RDMA_CAP_MCAST_ATTACH)
+		return -EOPNOTSUPP;
+
+	spare = sim_alloc(&charge, qp->owner, sizeof(*spare));
 	if (!spare)
 		return -ENOMEM;
-	*spare = (struct sim_mcast_member){ .qp = to_sim_qp(ibqp), .gid = *gid, .lid = lid };
+	*spare = (struct sim_mcast_member){ .charge = charge, .qp = qp, .gid = *gid, .lid = lid };
 
-	mutex_lock(&dev->lock);
+	mutex_lock(&sim_lock);
 	member = sim_mcast_find(ibqp, gid, lid);
 	if (!member) {
 		swap(member, spare);
 		list_add_tail(&member->node, &dev->mcast_members);
 	}
 	member->attachments++;
-	mutex_unlock(&dev->lock);
+	mutex_unlock(&sim_lock);
 
-	kfree(spare);
+	if (spare)
+		sim_free(&spare->charge, spare);
 	return 0;
 }
 
 static int sim_detach_mcast(struct ib_qp *ibqp, union ib_gid *gid, u16 lid)
 {
-	struct sim_dev *dev = to_sim_dev(ibqp->device);
 	struct sim_mcast_member *member;
-	int err = 0;
+	bool last;
 
-	mutex_lock(&dev->lock);
+	mutex_lock(&sim_lock);
 	member = sim_mcast_find(ibqp, gid, lid);
-	if (!member) {
-		err = -EINVAL;
-	} else if (!--member->attachments) {
+	last = member && !--member->attachments;
+	if (last)
 		list_del(&member->node);
-		kfree(member);
-	}
-	mutex_unlock(&dev->lock);
-	return err;
+	mutex_unlock(&sim_lock);
+
+	if (last)
+		sim_free(&member->charge, member);
+	return member ? 0 : -EINVAL;
 }
 
 const struct ib_device_ops sim_mcast_ops = {

@@ -1,18 +1,31 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Memory regions, their keys, and copying through them. */
 #include <linux/mm.h>
+#include <rdma/ib_umem.h>
+#include <rdma/iter.h>
 
 #include "verbs.h"
 
+enum sim_mr_kind {
+	/* Its addresses are the kernel's own. */
+	SIM_MR_DMA,
+	/* A work request registers its pages, and another or a peer invalidates them. */
+	SIM_MR_FAST,
+	/* A program's pages, pinned from first to last */
+	SIM_MR_USER,
+};
+
 /*
- * An MR with no @max_pages is a DMA MR, whose addresses are the kernel's own.
  * ib_map_mr_sg() writes @staged, which is the consumer's to guard; registration
- * copies it, so that a consumer's mistake cannot undo a bounds check. The
- * device's lock guards everything from @valid on.
+ * copies it, so that a consumer's mistake cannot undo a bounds check. sim_lock
+ * guards everything from @valid on.
  */
 struct sim_mr {
 	struct ib_mr ibmr;
+	struct sim_charge charge;
+	enum sim_mr_kind kind;
 	struct ib_pd *pd;
+	struct ib_umem *umem;
 	u32 index;
 	u32 max_pages;
 	u32 num_staged;
@@ -32,18 +45,17 @@ static struct sim_mr *to_sim_mr(struct ib_mr *ibmr)
 	return container_of(ibmr, struct sim_mr, ibmr);
 }
 
-static struct sim_mr *sim_mr_find(struct sim_qp *qp, u32 key)
+static struct sim_mr *sim_mr_find(struct ib_pd *pd, u32 key)
 {
-	struct sim_dev *dev = to_sim_dev(qp->ibqp.device);
-	struct sim_mr *mr = xa_load(&dev->mrs, SIM_KEY_INDEX(key));
+	struct sim_mr *mr = xa_load(&to_sim_dev(pd->device)->mrs, SIM_KEY_INDEX(key));
 
-	lockdep_assert_held(&dev->lock);
-	return mr && mr->pd == qp->ibqp.pd ? mr : NULL;
+	lockdep_assert_held(&sim_lock);
+	return mr && mr->pd == pd ? mr : NULL;
 }
 
-bool sim_mr_register(struct sim_qp *qp, u32 key, int access)
+bool sim_mr_register(struct ib_pd *pd, u32 key, int access)
 {
-	struct sim_mr *mr = sim_mr_find(qp, key);
+	struct sim_mr *mr = sim_mr_find(pd, key);
 	u64 span;
 
 	if (!mr || mr->valid || !mr->num_staged)
@@ -64,31 +76,31 @@ bool sim_mr_register(struct sim_qp *qp, u32 key, int access)
 }
 
 /* A key that is not registered may be invalidated again. */
-bool sim_mr_can_invalidate(struct sim_qp *qp, u32 key)
+bool sim_mr_can_invalidate(struct ib_pd *pd, u32 key)
 {
-	const struct sim_mr *mr = sim_mr_find(qp, key);
+	const struct sim_mr *mr = sim_mr_find(pd, key);
 
-	return mr && mr->max_pages && (!mr->valid || mr->key == key);
+	return mr && mr->kind == SIM_MR_FAST && (!mr->valid || mr->key == key);
 }
 
-void sim_mr_invalidate(struct sim_qp *qp, u32 key)
+void sim_mr_invalidate(struct ib_pd *pd, u32 key)
 {
-	sim_mr_find(qp, key)->valid = false;
+	sim_mr_find(pd, key)->valid = false;
 }
 
 static bool sim_mr_covers(const struct sim_mr *mr, u64 addr, u32 length)
 {
 	u64 last = addr + length - 1;
 
-	if (mr->max_pages)
+	if (mr->kind != SIM_MR_DMA)
 		return addr - mr->iova < mr->length && length <= mr->length - (addr - mr->iova);
 
 	return addr <= last && last == (uintptr_t)last &&
 	       virt_addr_valid((void *)(uintptr_t)addr) && virt_addr_valid((void *)(uintptr_t)last);
 }
 
-/* Whether @qp may use all of a scatter list so. An empty entry needs no key. */
-bool sim_sges_valid(struct sim_qp *qp, const struct ib_sge *sge, int num_sge, int access)
+/* Whether a QP in @pd may use all of a scatter list so. An empty entry needs no key. */
+bool sim_sges_valid(struct ib_pd *pd, const struct ib_sge *sge, int num_sge, int access)
 {
 	for (; num_sge; sge++, num_sge--) {
 		const struct sim_mr *mr;
@@ -96,7 +108,7 @@ bool sim_sges_valid(struct sim_qp *qp, const struct ib_sge *sge, int num_sge, in
 		if (!sge->length)
 			continue;
 
-		mr = sim_mr_find(qp, sge->lkey);
+		mr = sim_mr_find(pd, sge->lkey);
 		if (!mr || !mr->valid || mr->key != sge->lkey || access & ~mr->access ||
 		    !sim_mr_covers(mr, sge->addr, sge->length))
 			return false;
@@ -119,7 +131,7 @@ static void sim_cursor_refill(struct sim_cursor *cursor)
 	addr = cursor->sge->addr + cursor->sge_used;
 	cursor->left = cursor->sge->length - cursor->sge_used;
 
-	if (mr->max_pages) {
+	if (mr->kind != SIM_MR_DMA) {
 		u64 page_size = BIT_ULL(mr->page_shift);
 		u64 position = addr - round_down(mr->iova, page_size);
 		u64 offset = position & (page_size - 1);
@@ -149,71 +161,122 @@ void sim_copy(struct sim_cursor *to, struct sim_cursor *from, size_t length)
 		from->ptr += n;
 		from->left -= n;
 		length -= n;
+		if (length)
+			cond_resched();
 	}
 }
 
-static struct ib_mr *sim_mr_create(struct ib_pd *pd, u32 max_pages, int access)
+static struct sim_mr *sim_mr_alloc(struct ib_pd *pd, enum sim_mr_kind kind, size_t pages,
+				   int access)
 {
-	struct sim_dev *dev = to_sim_dev(pd->device);
+	struct sim_charge charge;
 	struct sim_mr *mr;
-	int err;
 
-	mr = kzalloc(struct_size(mr, pages, 2 * max_pages), GFP_KERNEL);
-	if (!mr)
-		return ERR_PTR(-ENOMEM);
+	mr = sim_alloc(&charge, sim_owner(pd), struct_size(mr, pages, pages));
+	if (mr) {
+		mr->charge = charge;
+		mr->kind = kind;
+		mr->pd = pd;
+		mr->access = access;
+	}
+	return mr;
+}
 
-	mr->pd = pd;
-	mr->max_pages = max_pages;
-	mr->staged = mr->pages + max_pages;
-	mr->access = access;
+static void sim_mr_free(struct sim_mr *mr)
+{
+	ib_umem_release(mr->umem);
+	sim_free(&mr->charge, mr);
+}
+
+/* Give @mr its key, or free it. */
+static struct ib_mr *sim_mr_add(struct sim_mr *mr)
+{
+	struct sim_dev *dev = to_sim_dev(mr->pd->device);
 
 	/* Cyclic, so that a stale key stays bad for as long as possible. */
-	err = xa_alloc_cyclic(&dev->mrs, &mr->index, mr, XA_LIMIT(1, SIM_MAX_MR), &dev->next_mr,
-			      GFP_KERNEL);
-	if (err < 0) {
-		kfree(mr);
-		return ERR_PTR(err);
+	if (xa_alloc_cyclic(&dev->mrs, &mr->index, mr, XA_LIMIT(1, dev->node.config.max_mr),
+			    &dev->next_mr, GFP_KERNEL) < 0) {
+		sim_mr_free(mr);
+		return ERR_PTR(-ENOMEM);
 	}
 
 	mr->ibmr.lkey = mr->index << 8;
 	mr->ibmr.rkey = mr->ibmr.lkey;
-	mutex_lock(&dev->lock);
+	mutex_lock(&sim_lock);
 	mr->key = mr->ibmr.lkey;
-	mr->valid = !max_pages;
-	mutex_unlock(&dev->lock);
+	mr->valid = mr->kind != SIM_MR_FAST;
+	mutex_unlock(&sim_lock);
 	return &mr->ibmr;
 }
 
 static struct ib_mr *sim_get_dma_mr(struct ib_pd *pd, int access)
 {
-	return sim_mr_create(pd, 0, access);
+	struct sim_mr *mr;
+
+	/* It would open all memory to a program. */
+	if (sim_owner(pd))
+		return ERR_PTR(-EPERM);
+
+	mr = sim_mr_alloc(pd, SIM_MR_DMA, 0, access);
+	return mr ? sim_mr_add(mr) : ERR_PTR(-ENOMEM);
 }
 
 static struct ib_mr *sim_alloc_mr(struct ib_pd *pd, enum ib_mr_type type, u32 max_pages)
 {
-	if (type != IB_MR_TYPE_MEM_REG)
+	struct sim_mr *mr;
+
+	if (type != IB_MR_TYPE_MEM_REG || to_sim_dev(pd->device)->lacks & RDMA_CAP_FAST_REG)
 		return ERR_PTR(-EOPNOTSUPP);
-	if (!max_pages || max_pages > SIM_MAX_MR_PAGES)
+	if (!max_pages || max_pages > pd->device->attrs.max_fast_reg_page_list_len)
 		return ERR_PTR(-EINVAL);
-	return sim_mr_create(pd, max_pages, 0);
+
+	mr = sim_mr_alloc(pd, SIM_MR_FAST, 2 * max_pages, 0);
+	if (!mr)
+		return ERR_PTR(-ENOMEM);
+	mr->max_pages = max_pages;
+	mr->staged = mr->pages + max_pages;
+	return sim_mr_add(mr);
 }
 
-/* ib_core offers kernel verbs only on a device that has this operation. */
 static struct ib_mr *sim_reg_user_mr(struct ib_pd *pd, u64 start, u64 length, u64 iova, int access,
 				     COMPAT_REG_USER_MR_TAIL)
 {
-	return ERR_PTR(-EOPNOTSUPP);
+	struct ib_block_iter block;
+	struct ib_umem *umem;
+	struct sim_mr *mr;
+	size_t n = 0;
+
+	if (!sim_owner(pd) || access & IB_ZERO_BASED)
+		return ERR_PTR(-EOPNOTSUPP);
+	if (offset_in_page(start ^ iova) || length != (size_t)length || iova + length < iova)
+		return ERR_PTR(-EINVAL);
+
+	umem = ib_umem_get_va(pd->device, start, length, access);
+	if (IS_ERR(umem))
+		return ERR_CAST(umem);
+
+	mr = sim_mr_alloc(pd, SIM_MR_USER, ib_umem_num_pages(umem), access);
+	if (!mr) {
+		ib_umem_release(umem);
+		return ERR_PTR(-ENOMEM);
+	}
+	mr->umem = umem;
+	mr->iova = iova;
+	mr->length = length;
+	mr->page_shift = PAGE_SHIFT;
+	rdma_umem_for_each_dma_block(umem, &block, PAGE_SIZE)
+		mr->pages[n++] = rdma_block_iter_dma_address(&block);
+	return sim_mr_add(mr);
 }
 
 static int sim_dereg_mr(struct ib_mr *ibmr, struct ib_udata *udata)
 {
-	struct sim_dev *dev = to_sim_dev(ibmr->device);
 	struct sim_mr *mr = to_sim_mr(ibmr);
 
-	mutex_lock(&dev->lock);
-	xa_erase(&dev->mrs, mr->index);
-	mutex_unlock(&dev->lock);
-	kfree(mr);
+	mutex_lock(&sim_lock);
+	xa_erase(&to_sim_dev(ibmr->device)->mrs, mr->index);
+	mutex_unlock(&sim_lock);
+	sim_mr_free(mr);
 	return 0;
 }
 

@@ -38,25 +38,25 @@ static int sim_query_protocol(struct ib_device *ibdev, u32 num, struct rdma_prot
 	int protocol;
 
 	attr->addressing &= ~port->config.personality->lacks_addressing;
-	if (!port->config.rc)
-		attr->verbs &= ~RDMA_CAP_RC;
+	attr->verbs &= ~port->config.lacks;
 
 	if (attr->verbs & RDMA_CAP_LSO)
 		for (protocol = 0; protocol < RDMA_PROTO_COUNT; protocol++)
 			if (attr->protocols & BIT(protocol))
-				attr->max_lso[protocol] = port->dev->config.max_lso;
+				attr->max_lso[protocol] = port->node->config.max_lso;
 	return 0;
 }
 
 /* A device that ib_core can describe states nothing, as real drivers do not. */
 static bool sim_has_statement(const struct sim_dev *dev)
 {
-	u32 i;
+	const struct sim_port *ports = dev->node.ports;
+	u32 num;
 
-	for (i = 0; i < dev->ibdev.phys_port_cnt; i++)
-		if (!dev->ports[i].config.rc || dev->ports[i].config.personality->lacks_addressing)
+	for (num = 1; num <= dev->node.num_ports; num++)
+		if (ports[num].config.lacks || ports[num].config.personality->lacks_addressing)
 			return true;
-	return dev->config.max_lso;
+	return dev->node.config.max_lso;
 }
 
 int sim_provider_register(struct sim_dev *dev)

@@ -1,21 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A port's state, as ib_core sees it. */
-#include <rdma/ib_mad.h>
-
 #include "sim.h"
 
 #define SIM_DEFAULT_PREFIX	cpu_to_be64(0xfe80000000000000ULL)
-#define SIM_PKEY_FULL_MEMBER	BIT(15)
 
-void sim_port_init(struct sim_dev *dev, u32 num, const struct sim_port_config *config)
+void sim_port_init(struct sim_port *port, const struct sim_port_config *config)
 {
-	struct sim_port *port = to_sim_port(&dev->ibdev, num);
-
-	port->dev = dev;
-	port->num = num;
 	port->config = *config;
+	port->config.faults = (struct sim_faults){};
+	if (port->num)
+		sim_link_set_faults(port, &config->faults);
 	port->state = IB_PORT_DOWN;
-	port->mtu = IB_MTU_4096;
+	port->mtu = sim_port_max_mtu(port);
 	port->prefix = SIM_DEFAULT_PREFIX;
 	port->pkeys[0] = IB_DEFAULT_PKEY_FULL;
 	INIT_LIST_HEAD(&port->gids);
@@ -23,22 +19,22 @@ void sim_port_init(struct sim_dev *dev, u32 num, const struct sim_port_config *c
 	if (sim_port_is_eth(port))
 		port->disabled = true;
 	else
-		port->cap_mask = IB_PORT_SYS_IMAGE_GUID_SUP | IB_PORT_CLIENT_REG_SUP;
+		port->cap_mask = IB_PORT_SYS_IMAGE_GUID_SUP |
+				 (port->dev ? IB_PORT_CLIENT_REG_SUP : 0);
 }
 
 void sim_port_event(struct sim_port *port, enum ib_event_type type)
 {
-	struct ib_event event = {
-		.device = &port->dev->ibdev,
-		.element.port_num = port->num,
-		.event = type,
-	};
+	struct ib_event event = { .element.port_num = port->num, .event = type };
 
-	lockdep_assert_held(&port->dev->lock);
+	lockdep_assert_held(&sim_lock);
 
 	/* ib_core waits for a device's events only once, while it unregisters. */
-	if (!port->dev->leaving)
-		ib_dispatch_event(&event);
+	if (!port->dev || port->dev->leaving)
+		return;
+
+	event.device = &port->dev->ibdev;
+	ib_dispatch_event(&event);
 }
 
 void sim_port_set_state(struct sim_port *port, enum ib_port_state state)
@@ -46,6 +42,10 @@ void sim_port_set_state(struct sim_port *port, enum ib_port_state state)
 	enum ib_port_state old = port->state;
 
 	port->state = state;
+	if (old != IB_PORT_DOWN && state == IB_PORT_DOWN)
+		port->errors[SIM_LINK_DOWNED]++;
+	if (!port->dev && (old == IB_PORT_DOWN) != (state == IB_PORT_DOWN))
+		to_sim_switch(port->node)->port_state_changed = true;
 	if (old != IB_PORT_ACTIVE && state == IB_PORT_ACTIVE)
 		sim_port_event(port, IB_EVENT_PORT_ACTIVE);
 	if (old == IB_PORT_ACTIVE && state != IB_PORT_ACTIVE)
@@ -108,15 +108,15 @@ static int sim_query_port(struct ib_device *ibdev, u32 num, struct ib_port_attr 
 {
 	struct sim_port *port = to_sim_port(ibdev, num);
 
-	mutex_lock(&port->dev->lock);
+	mutex_lock(&sim_lock);
 	*attr = (struct ib_port_attr){
 		.subnet_prefix = be64_to_cpu(port->prefix),
 		.state = port->state,
 		.phys_state = sim_port_phys_state(port),
-		.max_mtu = IB_MTU_4096,
+		.max_mtu = sim_port_max_mtu(port),
 		.active_mtu = port->mtu,
-		.phys_mtu = SIM_MAX_MTU,
-		.max_msg_sz = SIM_MAX_MESSAGE,
+		.phys_mtu = port->config.max_mtu,
+		.max_msg_sz = port->config.max_msg_sz,
 		.gid_tbl_len = sim_gid_table_len(port),
 		.ip_gids = sim_port_is_eth(port),
 		.pkey_tbl_len = sim_port_pkeys(port),
@@ -132,7 +132,7 @@ static int sim_query_port(struct ib_device *ibdev, u32 num, struct ib_port_attr 
 		.active_width = IB_WIDTH_4X,
 		.active_speed = IB_SPEED_QDR,
 	};
-	mutex_unlock(&port->dev->lock);
+	mutex_unlock(&sim_lock);
 	return 0;
 }
 
@@ -144,10 +144,10 @@ static int sim_modify_port(struct ib_device *ibdev, u32 num, int mask,
 	if (mask)
 		return -EOPNOTSUPP;
 
-	mutex_lock(&port->dev->lock);
+	mutex_lock(&sim_lock);
 	port->cap_mask |= modify->set_port_cap_mask;
 	port->cap_mask &= ~modify->clr_port_cap_mask;
-	mutex_unlock(&port->dev->lock);
+	mutex_unlock(&sim_lock);
 	return 0;
 }
 
@@ -158,9 +158,9 @@ static int sim_query_pkey(struct ib_device *ibdev, u32 num, u16 index, u16 *pkey
 	if (index >= sim_port_pkeys(port))
 		return -EINVAL;
 
-	mutex_lock(&port->dev->lock);
+	mutex_lock(&sim_lock);
 	*pkey = port->pkeys[index];
-	mutex_unlock(&port->dev->lock);
+	mutex_unlock(&sim_lock);
 	return 0;
 }
 
@@ -169,10 +169,10 @@ static int sim_query_gid(struct ib_device *ibdev, u32 num, int index, union ib_g
 {
 	struct sim_port *port = to_sim_port(ibdev, num);
 
-	mutex_lock(&port->dev->lock);
+	mutex_lock(&sim_lock);
 	gid->global.subnet_prefix = port->prefix;
 	gid->global.interface_id = sim_port_guid(port);
-	mutex_unlock(&port->dev->lock);
+	mutex_unlock(&sim_lock);
 	return 0;
 }
 

@@ -3,9 +3,9 @@
 #ifndef SIM_RING_H
 #define SIM_RING_H
 
-#include <linux/mm.h>
-#include <linux/slab.h>
 #include <linux/spinlock.h>
+
+#include "user.h"
 
 struct sim_ring {
 	spinlock_t lock; /* guards @first and @count, from any context */
@@ -14,15 +14,22 @@ struct sim_ring {
 	u32 size;
 	u32 stride;
 	void *slots;
+	struct sim_charge charge;
 };
 
-static inline int sim_ring_init(struct sim_ring *ring, u32 size, u32 stride)
+static inline int sim_ring_init(struct sim_ring *ring, struct sim_context *owner, u32 size,
+				u32 stride)
 {
 	spin_lock_init(&ring->lock);
 	ring->size = size;
 	ring->stride = stride;
-	ring->slots = kvmalloc_array(size, stride, GFP_KERNEL);
+	ring->slots = sim_alloc(&ring->charge, owner, array_size(size, stride));
 	return ring->slots ? 0 : -ENOMEM;
+}
+
+static inline void sim_ring_free(struct sim_ring *ring)
+{
+	sim_free(&ring->charge, ring->slots);
 }
 
 /* The slot that is @n places behind the oldest. */
@@ -70,13 +77,15 @@ static inline void sim_ring_pop(struct sim_ring *ring)
 	spin_unlock_irqrestore(&ring->lock, flags);
 }
 
-static inline void sim_ring_clear(struct sim_ring *ring)
+static inline u32 sim_ring_count(struct sim_ring *ring)
 {
 	unsigned long flags;
+	u32 count;
 
 	spin_lock_irqsave(&ring->lock, flags);
-	ring->count = 0;
+	count = ring->count;
 	spin_unlock_irqrestore(&ring->lock, flags);
+	return count;
 }
 
 #endif /* SIM_RING_H */

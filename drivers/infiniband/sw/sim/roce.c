@@ -27,14 +27,15 @@ static void sim_roce_follow_netdev(struct sim_port *port)
 {
 	struct net_device *netdev = port->netdev;
 
-	sim_link_lock(port);
+	mutex_lock(&sim_lock);
 	port->disabled = !netdev || !netif_running(netdev) || !netif_carrier_ok(netdev);
 	if (netdev) {
-		port->mtu = iboe_get_mtu(netdev->mtu) ?: IB_MTU_256;
+		port->mtu = clamp_t(int, iboe_get_mtu(netdev->mtu), IB_MTU_256,
+				    sim_port_max_mtu(port));
 		ether_addr_copy(port->mac, netdev->dev_addr);
 	}
 	sim_link_update(port);
-	sim_link_unlock(port);
+	mutex_unlock(&sim_lock);
 }
 
 static int sim_roce_bind(struct sim_port *port, struct net_device *netdev)
@@ -45,7 +46,7 @@ static int sim_roce_bind(struct sim_port *port, struct net_device *netdev)
 		return 0;
 	/* ib_core would leave the first netdev's GIDs in the table. */
 	if (port->netdev) {
-		pr_err("%s/%u keeps its netdev until that is deleted\n", port->dev->name,
+		pr_err("%s/%u keeps its netdev until that is deleted\n", port->node->name,
 		       port->num);
 		return -EBUSY;
 	}
@@ -70,7 +71,7 @@ int sim_roce_attach(struct sim_port *port, struct net *net, const char *name)
 	int err = -ENODEV;
 
 	if (!sim_port_is_eth(port)) {
-		pr_err("%s/%u takes no netdev: it is not Ethernet\n", port->dev->name, port->num);
+		pr_err("%s/%u takes no netdev: it is not Ethernet\n", port->node->name, port->num);
 		return -EOPNOTSUPP;
 	}
 
@@ -154,7 +155,7 @@ bool sim_roce_accepts(struct sim_port *port, const struct sim_av *av, u16 *vlan)
 	bool v2 = av->wire == SIM_WIRE_ROCE_V2;
 	const struct sim_gid *gid;
 
-	lockdep_assert_held(&port->dev->lock);
+	lockdep_assert_held(&sim_lock);
 
 	/* One IP header holds both addresses. */
 	if (v2 && ipv6_addr_v4mapped(source) != ipv6_addr_v4mapped(dest))
@@ -183,20 +184,19 @@ static int sim_add_gid(const struct ib_gid_attr *attr, void **context)
 
 	gid->attr = attr;
 	*context = gid;
-	mutex_lock(&port->dev->lock);
+	mutex_lock(&sim_lock);
 	list_add_tail(&gid->node, &port->gids);
-	mutex_unlock(&port->dev->lock);
+	mutex_unlock(&sim_lock);
 	return 0;
 }
 
 static int sim_del_gid(const struct ib_gid_attr *attr, void **context)
 {
-	struct sim_dev *dev = to_sim_dev(attr->device);
 	struct sim_gid *gid = *context;
 
-	mutex_lock(&dev->lock);
+	mutex_lock(&sim_lock);
 	list_del(&gid->node);
-	mutex_unlock(&dev->lock);
+	mutex_unlock(&sim_lock);
 	kfree(gid);
 	return 0;
 }

@@ -1,14 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * An InfiniBand port's subnet management agent. ib_core does the hop handling
- * of directed routes. There is one data VL and no M_Key protection.
- */
+/* The subnet management agent of an InfiniBand node. It has one data VL and no M_Key. */
 #include <linux/bitfield.h>
 #include <rdma/ib_smi.h>
 
 #include "sim.h"
-
-#define SIM_SMP_CLASS_VERSION	1
 
 /* Most bytes of struct ib_port_info hold two fields. */
 #define HIGH			GENMASK(7, 4)
@@ -20,24 +15,27 @@
 #define PORT_INFO_REREGISTER	BIT(7)
 #define PORT_INFO_TIMEOUT	GENMASK(4, 0)
 #define PORT_INFO_VL0		1
-/* 4.096 us * 2^18: about a second, as the host may be emulated. */
-#define PORT_INFO_RESPONSE_TIME	18
+#define PORT_INFO_ENFORCE_IN	BIT(3)
+#define PORT_INFO_ENFORCE_OUT	BIT(2)
 #define PKEY_TABLE_BLOCK	GENMASK(15, 0)
+#define PKEY_TABLE_PORT		GENMASK(31, 16)
 
-static void sim_get_node_info(const struct sim_port *port, struct ib_node_info *info)
+static void sim_get_node_info(const struct sim_port *in, struct ib_node_info *info)
 {
-	const struct ib_device *ibdev = &port->dev->ibdev;
+	const struct sim_node *node = in->node;
 
 	*info = (struct ib_node_info){
 		.base_version = IB_MGMT_BASE_VERSION,
-		.class_version = SIM_SMP_CLASS_VERSION,
-		.node_type = ibdev->node_type,
-		.num_ports = min_t(u32, ibdev->phys_port_cnt, U8_MAX - 1),
-		.sys_guid = ibdev->node_guid,
-		.node_guid = ibdev->node_guid,
-		.port_guid = sim_port_guid(port),
+		.class_version = 1,
+		.node_type = node->config.node_type,
+		.num_ports = min_t(u32, node->num_ports, SIM_MAX_SWITCH_PORT),
+		.sys_guid = node->guid,
+		.node_guid = node->guid,
+		.port_guid = sim_port_guid(in),
 		.partition_cap = cpu_to_be16(SIM_PKEYS),
-		.local_port_num = port->num,
+		.device_id = cpu_to_be16(SIM_PART_ID),
+		.local_port_num = in->num,
+		.vendor_id = { SIM_OUI >> 16, (SIM_OUI >> 8) & 0xff, SIM_OUI & 0xff },
 	};
 }
 
@@ -45,13 +43,14 @@ static void sim_get_port_info(const struct sim_port *port, struct ib_port_info *
 {
 	const u8 speeds = IB_SPEED_SDR | IB_SPEED_DDR | IB_SPEED_QDR;
 	const u8 widths = IB_WIDTH_1X | IB_WIDTH_4X;
+	u8 enforced = (port->enforce_inbound ? PORT_INFO_ENFORCE_IN : 0) |
+		      (port->enforce_outbound ? PORT_INFO_ENFORCE_OUT : 0);
 
 	*info = (struct ib_port_info){
 		.gid_prefix = port->prefix,
 		.lid = cpu_to_be16(port->lid),
 		.sm_lid = cpu_to_be16(port->sm_lid),
 		.cap_mask = cpu_to_be32(port->cap_mask),
-		.local_port_num = port->num,
 		.link_width_enabled = widths,
 		.link_width_supported = widths,
 		.link_width_active = IB_WIDTH_4X,
@@ -62,19 +61,22 @@ static void sim_get_port_info(const struct sim_port *port, struct ib_port_info *
 		.linkspeedactive_enabled = NIBBLES(IB_SPEED_QDR, speeds),
 		.neighbormtu_mastersmsl = NIBBLES(port->mtu, port->sm_sl),
 		.vlcap_inittype = NIBBLES(PORT_INFO_VL0, 0),
-		.inittypereply_mtucap = IB_MTU_4096,
-		.operationalvl_pei_peo_fpi_fpo = NIBBLES(PORT_INFO_VL0, 0),
+		.inittypereply_mtucap = sim_port_max_mtu(port),
+		.operationalvl_pei_peo_fpi_fpo = NIBBLES(PORT_INFO_VL0, enforced),
 		.pkey_violations = cpu_to_be16(port->pkey_violations),
 		.qkey_violations = cpu_to_be16(port->qkey_violations),
 		.guid_cap = 1,
 		.clientrereg_resv_subnetto = port->subnet_timeout,
-		.resv_resptimevalue = PORT_INFO_RESPONSE_TIME,
+		.resv_resptimevalue = SIM_RESPONSE_TIME,
 	};
 }
 
 /* Zero leaves either state alone. */
 static bool sim_can_enter(const struct sim_port *port, u8 state, u8 phys_state)
 {
+	/* A switch's port 0 has no link. */
+	if (!port->num)
+		return !state && !phys_state;
 	if (phys_state)
 		return state <= IB_PORT_DOWN && phys_state <= IB_PORT_PHYS_STATE_DISABLED;
 	if (state == IB_PORT_ARMED || state == IB_PORT_ACTIVE)
@@ -109,8 +111,8 @@ static bool sim_set_port_info(struct sim_port *port, const struct ib_port_info *
 	u16 sm_lid = be16_to_cpu(info->sm_lid);
 	u16 lid = be16_to_cpu(info->lid);
 
-	if (max(lid, sm_lid) >= be16_to_cpu(IB_MULTICAST_LID_BASE) ||
-	    mtu < IB_MTU_256 || mtu > IB_MTU_4096 || !sim_can_enter(port, state, phys_state))
+	if (max(lid, sm_lid) >= SIM_FIRST_MLID || mtu < IB_MTU_256 ||
+	    mtu > sim_port_max_mtu(port) || !sim_can_enter(port, state, phys_state))
 		return false;
 
 	/* Whoever an event wakes must wait for the lock, and so sees all of this. */
@@ -130,6 +132,10 @@ static bool sim_set_port_info(struct sim_port *port, const struct ib_port_info *
 	port->sm_sl = sm_sl;
 	port->mtu = mtu;
 	port->subnet_timeout = FIELD_GET(PORT_INFO_TIMEOUT, info->clientrereg_resv_subnetto);
+	if (!port->dev && port->num) {
+		port->enforce_inbound = info->operationalvl_pei_peo_fpi_fpo & PORT_INFO_ENFORCE_IN;
+		port->enforce_outbound = info->operationalvl_pei_peo_fpi_fpo & PORT_INFO_ENFORCE_OUT;
+	}
 	if (!info->pkey_violations)
 		port->pkey_violations = 0;
 	if (!info->qkey_violations)
@@ -138,25 +144,31 @@ static bool sim_set_port_info(struct sim_port *port, const struct ib_port_info *
 	return true;
 }
 
-static u16 sim_port_info(struct sim_port *port, u32 modifier, const void *set, void *reply)
+static u16 sim_port_info(struct sim_port *in, u32 modifier, const void *set,
+			 struct ib_port_info *reply)
 {
 	u32 num = FIELD_GET(PORT_INFO_PORT, modifier);
+	struct sim_port *port = in->dev ? in : sim_node_port(in->node, num);
 	bool valid;
 
-	if (num && num != port->num)
+	/* A device answers only for the port that was asked. */
+	if (!port || (num && num != port->num))
 		return IB_MGMT_MAD_STATUS_INVALID_ATTRIB_VALUE;
 
 	valid = !set || sim_set_port_info(port, set);
 	sim_get_port_info(port, reply);
+	reply->local_port_num = in->num;
 	return valid ? 0 : IB_MGMT_MAD_STATUS_INVALID_ATTRIB_VALUE;
 }
 
-static u16 sim_pkey_table(struct sim_port *port, u32 modifier, const __be16 *set, __be16 *reply)
+static u16 sim_pkey_table(struct sim_port *in, u32 modifier, const __be16 *set, __be16 *reply)
 {
+	u32 num = FIELD_GET(PKEY_TABLE_PORT, modifier);
+	struct sim_port *port = in->dev ? in : sim_node_port(in->node, num);
 	bool changed = false;
 	int i;
 
-	if (FIELD_GET(PKEY_TABLE_BLOCK, modifier))
+	if (!port || FIELD_GET(PKEY_TABLE_BLOCK, modifier))
 		return IB_MGMT_MAD_STATUS_INVALID_ATTRIB_VALUE;
 
 	BUILD_BUG_ON(sizeof(port->pkeys) != IB_SMP_DATA_SIZE);
@@ -172,67 +184,29 @@ static u16 sim_pkey_table(struct sim_port *port, u32 modifier, const __be16 *set
 	return 0;
 }
 
-/* Fill in @reply's zeroed data, and return its status. */
-static u16 sim_answer(struct sim_port *port, const struct ib_smp *smp, void *reply)
+u16 sim_sma_answer(struct sim_port *in, const struct ib_mad *request, struct ib_mad *reply)
 {
+	const struct ib_smp *smp = (const struct ib_smp *)request;
 	const void *set = smp->method == IB_MGMT_METHOD_SET ? smp->data : NULL;
+	void *data = ((struct ib_smp *)reply)->data;
 	u32 modifier = be32_to_cpu(smp->attr_mod);
+	__be16 id = smp->attr_id;
 
-	if (smp->base_version != IB_MGMT_BASE_VERSION ||
-	    smp->class_version != SIM_SMP_CLASS_VERSION)
-		return IB_MGMT_MAD_STATUS_BAD_VERSION;
+	if (id == IB_SMP_ATTR_PORT_INFO)
+		return sim_port_info(in, modifier, set, data);
+	if (id == IB_SMP_ATTR_PKEY_TABLE)
+		return sim_pkey_table(in, modifier, set, data);
 
-	if (smp->attr_id == IB_SMP_ATTR_PORT_INFO)
-		return sim_port_info(port, modifier, set, reply);
-	if (smp->attr_id == IB_SMP_ATTR_PKEY_TABLE)
-		return sim_pkey_table(port, modifier, set, reply);
-	if (set)
-		return IB_MGMT_MAD_STATUS_UNSUPPORTED_METHOD_ATTRIB;
-
-	if (smp->attr_id == IB_SMP_ATTR_NODE_INFO)
-		sim_get_node_info(port, reply);
-	else if (smp->attr_id == IB_SMP_ATTR_NODE_DESC)
-		memcpy(reply, port->dev->ibdev.node_desc, IB_DEVICE_NODE_DESC_MAX);
-	else if (smp->attr_id == IB_SMP_ATTR_GUID_INFO)
-		*(__be64 *)reply = sim_port_guid(port);
+	if (!set && id == IB_SMP_ATTR_NODE_INFO)
+		sim_get_node_info(in, data);
+	else if (!set && id == IB_SMP_ATTR_NODE_DESC)
+		memcpy(data, in->dev ? in->dev->ibdev.node_desc : in->node->name,
+		       IB_DEVICE_NODE_DESC_MAX);
+	else if (!set && id == IB_SMP_ATTR_GUID_INFO)
+		*(__be64 *)data = sim_port_guid(in);
+	else if (!in->dev)
+		return sim_switch_attribute(to_sim_switch(in->node), id, modifier, set, data);
 	else
 		return IB_MGMT_MAD_STATUS_UNSUPPORTED_METHOD_ATTRIB;
 	return modifier ? IB_MGMT_MAD_STATUS_INVALID_ATTRIB_VALUE : 0;
 }
-
-/* SMInfo, traps and responses are for a subnet manager. */
-static bool sim_is_for_agent(const struct ib_smp *smp)
-{
-	return (smp->mgmt_class == IB_MGMT_CLASS_SUBN_LID_ROUTED ||
-		smp->mgmt_class == IB_MGMT_CLASS_SUBN_DIRECTED_ROUTE) &&
-	       (smp->method == IB_MGMT_METHOD_GET || smp->method == IB_MGMT_METHOD_SET) &&
-	       smp->attr_id != IB_SMP_ATTR_SM_INFO;
-}
-
-static int sim_process_mad(struct ib_device *ibdev, int flags, u32 num, const struct ib_wc *wc,
-			   const struct ib_grh *grh, const struct ib_mad *in, struct ib_mad *out,
-			   size_t *out_size, u16 *out_pkey_index)
-{
-	const struct ib_smp *smp = (const struct ib_smp *)in;
-	struct sim_port *port = to_sim_port(ibdev, num);
-	struct ib_smp *reply = (struct ib_smp *)out;
-
-	if (sim_port_medium(port) != SIM_MEDIUM_IB || !sim_is_for_agent(smp))
-		return IB_MAD_RESULT_SUCCESS;
-
-	*reply = *smp;
-	reply->method = IB_MGMT_METHOD_GET_RESP;
-	memset(reply->data, 0, sizeof(reply->data));
-
-	sim_link_lock(port);
-	reply->status = cpu_to_be16(sim_answer(port, smp, reply->data));
-	sim_link_unlock(port);
-
-	if (smp->mgmt_class == IB_MGMT_CLASS_SUBN_DIRECTED_ROUTE)
-		reply->status |= IB_SMP_DIRECTION;
-	return IB_MAD_RESULT_SUCCESS | IB_MAD_RESULT_REPLY;
-}
-
-const struct ib_device_ops sim_sma_ops = {
-	.process_mad = sim_process_mad,
-};
