@@ -147,6 +147,17 @@ static bool try_read(struct trial *t)
 	return does_rdma(t, IB_WR_RDMA_READ) && t->near.words[0] == ~PATTERN;
 }
 
+static bool try_direct_read(struct trial *t)
+{
+	struct ib_rdma_wr wr = { .wr.opcode = IB_WR_RDMA_READ };
+
+	KUNIT_ASSERT_TRUE(t->test, registers(t, &t->far));
+	t->far.words[0] = ~PATTERN;
+	wr.remote_addr = t->far.mr->iova;
+	wr.rkey = t->far.mr->rkey;
+	return sends(t, t->near.end->id->qp, &wr.wr) && t->near.words[0] == ~PATTERN;
+}
+
 static bool try_write(struct trial *t)
 {
 	u64 word;
@@ -318,11 +329,11 @@ static const struct attempt {
 	{ RDMA_CAP_FAST_REG, try_fast_reg }, { RDMA_CAP_SRQ, try_rc },
 	{ RDMA_CAP_SG_GAPS, try_sg_gaps }, { RDMA_CAP_T10_PI, try_t10_pi },
 	{ RDMA_CAP_UD_CSUM, try_ud_csum }, { RDMA_CAP_LSO, try_lso },
-	{ RDMA_CAP_LOCAL_INV, try_local_inv },
+	{ RDMA_CAP_LOCAL_INV, try_local_inv }, { RDMA_CAP_DIRECT_READ, try_direct_read },
 };
 
-/* All but kernel-verbs, which any of them shows. */
-static_assert(ARRAY_SIZE(attempts) + 1 == __const_hweight64(RDMA_CAPS_VERBS));
+/* All but kernel-verbs, which any of them shows, and odp, which needs a program's memory. */
+static_assert(ARRAY_SIZE(attempts) + 2 == __const_hweight64(RDMA_CAPS_VERBS));
 
 static void describe(const struct attempt *attempt, char *text)
 {
