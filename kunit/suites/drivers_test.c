@@ -221,7 +221,7 @@ static const struct driver_mode {
 	{ "siw",
 	  { { 0x00400008 }, RNIC | FAKE_SRQ, RDMA_DRIVER_SIW, RDMA_NODE_RNIC },
 	  "iwarp", "iw-cm", "tcp-address",
-	  RC_RW " fast-reg srq local-inv" },
+	  RC_RW " fast-reg srq local-inv direct-read" },
 };
 
 KUNIT_ARRAY_PARAM_DESC(mode, modes, name);

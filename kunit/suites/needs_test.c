@@ -60,7 +60,7 @@ static const struct needs_row {
 		     "read-sge: needs 6, has 5; cqe: needs 257, has 256; "
 		     "srq-wr: needs 1, has 0" } } },
 	{ "a read into any buffer", NEEDS(.required = RDMA_CAP_DIRECT_READ),
-	  { { &siw, "missing direct-read" }, { &roce, "met" }, { &ib, "met" } } },
+	  { { &cxgb4, "missing direct-read" }, { &roce, "met" }, { &siw, "met" } } },
 	{ "everything at once",
 	  NEEDS(.required = RDMA_CAP_UD | RDMA_CAP_IB_SA, .any_of = RDMA_CAP_UC | RDMA_CAP_LSO,
 		.optional = RDMA_CAP_RC | RDMA_CAP_SRQ, .min = { 4, 5, 129, 65 }),

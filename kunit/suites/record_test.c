@@ -339,6 +339,7 @@ static void each_inline_tests_its_own_bit(struct kunit *test)
 		cap_ud, cap_mcast_attach, cap_ib_multicast, cap_rdma_read, cap_rdma_write,
 		cap_send_imm, cap_write_imm, cap_atomics, cap_masked_atomics, cap_fast_reg, cap_srq,
 		cap_sg_gaps, cap_t10_pi, cap_ud_csum, cap_lso, cap_local_inv,
+		cap_odp, cap_direct_read,
 	};
 	int bit;
 

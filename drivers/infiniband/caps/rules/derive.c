@@ -59,6 +59,8 @@ static const struct quirk {
 	/* Immediate data is an extension of iWARP, without a flag. */
 	{ RDMA_DRIVER_ERDMA,	ON_IWARP, .set = RDMA_CAP_SEND_IMM | RDMA_CAP_WRITE_IMM },
 	{ RDMA_DRIVER_IRDMA,	ON_IWARP, .set = RDMA_CAP_WRITE_IMM },
+	/* It asks only for local access to the sink of a read. */
+	{ RDMA_DRIVER_SIW,	ON_IWARP, .set = RDMA_CAP_DIRECT_READ },
 	/* These report their RoCE mode's atomics in iWARP mode too. */
 	{ RDMA_DRIVER_IRDMA,	ON_IWARP, .clear = RDMA_CAP_ATOMICS },
 	{ RDMA_DRIVER_QEDR,	ON_IWARP, .clear = RDMA_CAP_ATOMICS },
