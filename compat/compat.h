@@ -122,6 +122,10 @@ static inline size_t size_add(size_t first, size_t second)
 		dev_hold(__ndev);							\
 		spin_unlock_irq(&__device->port_data[__port].netdev_lock);		\
 	}										\
+	if (__ndev && __ndev->reg_state != NETREG_REGISTERED) {				\
+		dev_put(__ndev);							\
+		__ndev = NULL;								\
+	}										\
 	__ndev;										\
 })
 #endif

@@ -31,6 +31,8 @@
  * @qkey: the Q_Key to send with, for a UD QP. The ULP fills this in.
  * @pkey: on InfiniBand, OPA and RoCE, its P_Key with the membership bit; else 0
  * @grh_required: on InfiniBand and OPA, packets reach it only with a GRH
+ * @mtu: on InfiniBand, OPA and RoCE, the most bytes that a packet of its carries; 0 if unknown
+ * @sm_lid: on InfiniBand and OPA, the LID of its subnet manager; 0 if unknown
  */
 struct rdma_endpoint {
 	u32 protocols;
@@ -42,28 +44,31 @@ struct rdma_endpoint {
 	u32 qkey;
 	u16 pkey;
 	bool grh_required;
+	u16 mtu;
+	u32 sm_lid;
 };
 
-/* The wire form's version, and its length in bytes. */
-#define RDMA_ENDPOINT_VERSION	1
-#define RDMA_ENDPOINT_LEN	52
+/* The wire form that is written, and its length in bytes. Earlier versions are read too. */
+#define RDMA_ENDPOINT_VERSION	2
+#define RDMA_ENDPOINT_LEN	58
 
 /**
  * enum rdma_endpoint_fault - why a description is refused
  * @RDMA_ENDPOINT_OK: it is not
  * @RDMA_ENDPOINT_SHORT: it has too few bytes
  * @RDMA_ENDPOINT_OVERSIZED: it has too many
- * @RDMA_ENDPOINT_UNKNOWN_VERSION: it is not of RDMA_ENDPOINT_VERSION
+ * @RDMA_ENDPOINT_UNKNOWN_VERSION: its version is 0, or later than RDMA_ENDPOINT_VERSION
  * @RDMA_ENDPOINT_RESERVED: a reserved bit is set
  * @RDMA_ENDPOINT_UNKNOWN_PROTOCOL: the protocol in use is none that we know
  * @RDMA_ENDPOINT_BAD_PROTOCOLS: those supported omit the one in use, or could
  *	not share its address
- * @RDMA_ENDPOINT_BAD_LID: the LID is not a unicast LID of that protocol
+ * @RDMA_ENDPOINT_BAD_LID: a LID is not a unicast LID of that protocol
  * @RDMA_ENDPOINT_BAD_GID: the address is missing, or is not unicast
  * @RDMA_ENDPOINT_BAD_ALT_GID: the second address is not of the other IP family
  * @RDMA_ENDPOINT_BAD_PKEY: the P_Key is invalid, or the protocol has none
  * @RDMA_ENDPOINT_BAD_GRH: it asks for a GRH on a protocol that has no LIDs
  * @RDMA_ENDPOINT_BAD_QPN: the QP number is wider than 24 bits
+ * @RDMA_ENDPOINT_BAD_MTU: the protocol has no such MTU
  */
 enum rdma_endpoint_fault {
 	RDMA_ENDPOINT_OK,
@@ -79,6 +84,7 @@ enum rdma_endpoint_fault {
 	RDMA_ENDPOINT_BAD_PKEY,
 	RDMA_ENDPOINT_BAD_GRH,
 	RDMA_ENDPOINT_BAD_QPN,
+	RDMA_ENDPOINT_BAD_MTU,
 };
 
 /**
@@ -87,12 +93,17 @@ enum rdma_endpoint_fault {
  * @RDMA_MISMATCH_FAMILY: it has no address in the initiator's IP family
  * @RDMA_MISMATCH_PARTITION: their P_Keys name different partitions
  * @RDMA_MISMATCH_MEMBERSHIP: neither is a full member of the partition
+ * @RDMA_MISMATCH_MTU: on RoCE, the RDMA CM would send packets too large for the responder.
+ *	It is not given where both have a QP number: such peers agree on the lesser MTU.
+ * @RDMA_MISMATCH_SUBNET: on InfiniBand and OPA, they are on different fabrics
  */
 enum rdma_mismatch {
 	RDMA_MISMATCH_PROTOCOL		= BIT(0),
 	RDMA_MISMATCH_FAMILY		= BIT(1),
 	RDMA_MISMATCH_PARTITION		= BIT(2),
 	RDMA_MISMATCH_MEMBERSHIP	= BIT(3),
+	RDMA_MISMATCH_MTU		= BIT(4),
+	RDMA_MISMATCH_SUBNET		= BIT(5),
 };
 
 /**
@@ -108,6 +119,8 @@ enum rdma_mismatch {
  * @pkey: the initiator's P_Key
  * @responder_pkey: the responder's P_Key
  * @working_pkey: a P_Key with which the initiator would reach the responder
+ * @mtu: the initiator's MTU, or 0
+ * @responder_mtu: the responder's MTU, or 0
  */
 struct rdma_match {
 	u32 mismatches;
@@ -120,10 +133,12 @@ struct rdma_match {
 	u16 pkey;
 	u16 responder_pkey;
 	u16 working_pkey;
+	u16 mtu;
+	u16 responder_mtu;
 };
 
 /* Room for a match that names every mismatch and every protocol. */
-#define RDMA_MATCH_LEN	448
+#define RDMA_MATCH_LEN	640
 
 int rdma_endpoint_describe(struct rdma_endpoint *endpoint, const struct ib_gid_attr *sgid_attr,
 			   u16 pkey_index);

@@ -13,9 +13,10 @@ struct caps_device;
  *
  * With a destination, the routing table picks the netdev and the source address, and the
  * answer is the first registered port that is up, meets the query and has that very GID.
- * Without one, the GIDs of the namespace are ranked. Global addresses come before
- * link-local ones, then the port's default protocol before another, and then IPv4 before
- * IPv6. A tie goes to the first port, and there to the lowest index.
+ * Without one, the GIDs of the namespace that can carry traffic are ranked. Global addresses
+ * come before link-local ones, then the port's default protocol before another, preferred
+ * addresses before deprecated ones, and IPv4 before IPv6. A tie goes to the first port, and
+ * there to the lowest index.
  */
 
 /**
@@ -76,8 +77,13 @@ enum rdma_route_reason {
  * @RDMA_ROUTE_UNSUPPORTED: the port lacks the protocol (-EOPNOTSUPP)
  * @RDMA_ROUTE_NOT_ROUTABLE: the protocol cannot cross the gateway (-ENETUNREACH)
  * @RDMA_ROUTE_NOT_ALLOWED: the user may not override the default (-EPERM)
+ * @RDMA_ROUTE_BACKUP: the port is a bond's backup link (-EADDRNOTAVAIL, retry)
+ * @RDMA_ROUTE_NO_ADDRESS: the port has no usable IP address (-EADDRNOTAVAIL, retry)
  * @RDMA_ROUTE_NO_GID: the port's table lacks the GID, so far (-EADDRNOTAVAIL, retry)
+ * @RDMA_ROUTE_TABLE_FULL: the port's table has no room for the GID (-EADDRNOTAVAIL)
  * @RDMA_ROUTE_DOWN: the port or the netdev is down (-ENETDOWN, retry)
+ * @RDMA_ROUTE_NO_MANAGER: no subnet manager has activated the port (-ENETDOWN, retry)
+ * @RDMA_ROUTE_NO_PKEY: the port is not in the IPoIB netdev's partition (-ENETDOWN)
  *
  * If ports are refused for several causes, the one latest in this list is told:
  * its port came nearest.
@@ -100,8 +106,13 @@ enum rdma_route_cause {
 	RDMA_ROUTE_UNSUPPORTED,
 	RDMA_ROUTE_NOT_ROUTABLE,
 	RDMA_ROUTE_NOT_ALLOWED,
+	RDMA_ROUTE_BACKUP,
+	RDMA_ROUTE_NO_ADDRESS,
 	RDMA_ROUTE_NO_GID,
+	RDMA_ROUTE_TABLE_FULL,
 	RDMA_ROUTE_DOWN,
+	RDMA_ROUTE_NO_MANAGER,
+	RDMA_ROUTE_NO_PKEY,
 };
 
 /**
@@ -114,7 +125,8 @@ enum rdma_route_cause {
  * @reason: why that protocol
  * @src: the source IP address, IPv4 in mapped form; all zero on a port whose
  *	GIDs are not IP addresses, if the query had no address either
- * @pkey: the P_Key of the IPoIB netdev, else the first in the port's table, else 0xffff
+ * @pkey: the port's P_Key for the IPoIB netdev's partition, else its first, else 0xffff
+ * @pkey_index: where that is in the port's table
  * @gateway: whether the destination is behind an IP gateway
  * @ifindex: the netdev that holds @src, which may be stacked on the port's; or 0
  * @netdev_name: its name at the time, or empty; also set in a refusal
@@ -131,6 +143,7 @@ struct rdma_route_result {
 	enum rdma_route_reason reason;
 	struct in6_addr src;
 	u16 pkey;
+	u16 pkey_index;
 	bool gateway;
 	int ifindex;
 	char netdev_name[IFNAMSIZ];

@@ -45,18 +45,35 @@ static void version_1_is_pinned(struct kunit *test)
 		{ BIT(OPA), OPA, gid_of("fe80::11:7500:0:1"), .lid = 0x12345, .pkey = 1 },
 	};
 	/* Off by one, since a buffer from the network has any alignment. */
-	u8 pinned[RDMA_ENDPOINT_LEN + 1] __aligned(8), wire[RDMA_ENDPOINT_LEN];
+	u8 pinned[RDMA_ENDPOINT_LEN + 1] __aligned(8) = {}, wire[RDMA_ENDPOINT_LEN];
 	struct rdma_endpoint endpoint;
 	int i;
 
 	for (i = 0; i < ARRAY_SIZE(wanted); i++) {
 		wire_of(pinned + 1, i);
+		KUNIT_ASSERT_EQ(test, rdma_endpoint_decode(&endpoint, pinned + 1, 52, NULL), 0);
+		KUNIT_EXPECT_MEMEQ(test, &endpoint, &wanted[i], sizeof(endpoint));
+
+		/* Version 2 only adds to it. */
+		pinned[1] = 2;
 		KUNIT_ASSERT_EQ(test, rdma_endpoint_encode(&wanted[i], wire, NULL), 0);
 		KUNIT_EXPECT_MEMEQ(test, wire, pinned + 1, sizeof(wire));
-		KUNIT_ASSERT_EQ(test, rdma_endpoint_decode(&endpoint, pinned + 1, 52, NULL), 0);
-		KUNIT_EXPECT_MEMEQ(test, &endpoint, &wanted[i],
-				   offsetofend(typeof(endpoint), grh_required));
 	}
+}
+
+static void version_2_is_pinned(struct kunit *test)
+{
+	u8 pinned[RDMA_ENDPOINT_LEN], wire[RDMA_ENDPOINT_LEN];
+	struct rdma_endpoint endpoint;
+
+	wire_of(pinned, IB_TOKEN);
+	pinned[0] = 2;
+	KUNIT_ASSERT_EQ(test, hex2bin(pinned + 52, "000001020800", 6), 0);
+	KUNIT_ASSERT_EQ(test, rdma_endpoint_decode(&endpoint, pinned, 58, NULL), 0);
+	KUNIT_EXPECT_EQ(test, endpoint.sm_lid, 0x102);
+	KUNIT_EXPECT_EQ(test, endpoint.mtu, 2048);
+	KUNIT_ASSERT_EQ(test, rdma_endpoint_encode(&endpoint, wire, NULL), 0);
+	KUNIT_EXPECT_MEMEQ(test, wire, pinned, sizeof(wire));
 }
 
 static const struct bad_wire {
@@ -75,7 +92,8 @@ static const struct bad_wire {
 	{ "a byte short", 0, 0, "", 51, RDMA_ENDPOINT_SHORT, -EMSGSIZE, "too short" },
 	{ "a byte over", 0, 0, "", 53, RDMA_ENDPOINT_OVERSIZED, -EMSGSIZE, "too long" },
 	{ "version 0", 0, 0, "00", 52, RDMA_ENDPOINT_UNKNOWN_VERSION, -EPROTONOSUPPORT, "version" },
-	{ "version 2, longer", 0, 0, "02", 60, RDMA_ENDPOINT_UNKNOWN_VERSION, -EPROTONOSUPPORT,
+	{ "version 2, cut short", 0, 0, "02", 52, RDMA_ENDPOINT_SHORT, -EMSGSIZE, "too short" },
+	{ "version 3, longer", 0, 0, "03", 60, RDMA_ENDPOINT_UNKNOWN_VERSION, -EPROTONOSUPPORT,
 	  "version" },
 	{ "no protocol", 0, 1, "00", 52, RDMA_ENDPOINT_UNKNOWN_PROTOCOL, -EPROTONOSUPPORT,
 	  "unknown protocol" },
@@ -105,6 +123,13 @@ static const struct bad_wire {
 	BAD("a second without a first", IWARP, 36, "20", BAD_ALT_GID, "second"),
 	BAD("IB with a second", IB, 46, "ffffc0000201", BAD_ALT_GID, "second"),
 #undef BAD
+#define BAD(name, token, offset, hex, fault, text) \
+	{ name, token##_TOKEN, offset, hex, 58, RDMA_ENDPOINT_##fault, -EINVAL, text }
+	BAD("an MTU of 1500", ROCE, 56, "05dc", BAD_MTU, "MTU"),
+	BAD("an MTU of 8192", IB, 56, "2000", BAD_MTU, "MTU"),
+	BAD("iWARP with an MTU", IWARP, 56, "0400", BAD_MTU, "MTU"),
+	BAD("RoCE with a manager", ROCE, 55, "01", BAD_LID, "LID"),
+#undef BAD
 };
 
 KUNIT_ARRAY_PARAM_DESC(bad_wire, bad_wires, name);
@@ -120,6 +145,8 @@ static void bad_input_names_its_cause(struct kunit *test)
 
 	KUNIT_ASSERT_NOT_NULL(test, exact);
 	wire_of(wire, row->token);
+	if (row->len == RDMA_ENDPOINT_LEN)
+		wire[0] = 2;
 	KUNIT_ASSERT_EQ(test, hex2bin(wire + row->offset, row->hex, strlen(row->hex) / 2), 0);
 	memcpy(exact, wire, row->len);
 
@@ -150,10 +177,15 @@ struct side {
 	const char *gid;
 	const char *alt_gid;
 	u16 pkey;
+	u16 mtu;
+	u32 lid, sm_lid;
 };
 
 #define ON_IB(pkey)			{ IB, 0, "fe80::1", NULL, pkey }
 #define ROCE(uses, also, gid, alt)	{ uses, also, gid, alt, 0xffff }
+#define WITH_MTU(mtu)			{ V2, 0, "192.0.2.1", NULL, 0xffff, mtu }
+#define ON_FABRIC(gid, lid, sm_lid)	{ IB, 0, gid, NULL, 0xffff, 0, lid, sm_lid }
+#define ELSEWHERE "mismatch; subnet: the ports are on different fabrics"
 #define A4	"192.0.2.1"
 #define B4	"192.0.2.2"
 #define A6	"2001:db8::1"
@@ -202,6 +234,19 @@ static const struct pair {
 	{ "full to limited", ON_IB(0xffff), ON_IB(0x7fff), 0, "compatible on ib" },
 	{ "two partitions", ON_IB(0x8001), ON_IB(0x0002), RDMA_MISMATCH_PARTITION,
 	  "mismatch; partition: initiator has P_Key 0x8001, responder 0x0002 (0x8002 would work)" },
+	{ "a larger MTU to a smaller", WITH_MTU(4096), WITH_MTU(1024), RDMA_MISMATCH_MTU,
+	  "mismatch; MTU: initiator has 4096, responder 1024 (the same on both netdevs would work)"
+	},
+	{ "a smaller MTU to a larger", WITH_MTU(1024), WITH_MTU(4096), 0, "compatible on roce-v2" },
+	{ "to an unknown MTU", WITH_MTU(4096), WITH_MTU(0), 0, "compatible on roce-v2" },
+	{ "one fabric", ON_FABRIC("fe80::1", 1, 1), ON_FABRIC("fe80::2", 2, 1), 0,
+	  "compatible on ib" },
+	{ "two managers", ON_FABRIC("fe80::1", 1, 1), ON_FABRIC("fe80::2", 2, 3),
+	  RDMA_MISMATCH_SUBNET, ELSEWHERE },
+	{ "one LID twice", ON_FABRIC("fe80::1", 2, 1), ON_FABRIC("fe80::2", 2, 1),
+	  RDMA_MISMATCH_SUBNET, ELSEWHERE },
+	{ "two prefixes", ON_FABRIC("fe80::1", 1, 0), ON_FABRIC("fec0::2", 2, 0),
+	  RDMA_MISMATCH_SUBNET, ELSEWHERE },
 	{ "everything at once", ROCE(V2, BIT(V1), A4, A6), { V1, 0, B6, NULL, 0x8001 },
 	  RDMA_MISMATCH_PROTOCOL | RDMA_MISMATCH_FAMILY | RDMA_MISMATCH_PARTITION,
 	  NO_V2 "(roce-v1 would work)"
@@ -215,7 +260,8 @@ static struct rdma_endpoint endpoint_of(const struct side *side)
 {
 	return (struct rdma_endpoint){ BIT(side->protocol) | side->also, side->protocol,
 				       gid_of(side->gid), gid_of(side->alt_gid),
-				       .pkey = side->pkey };
+				       .pkey = side->pkey, .mtu = side->mtu, .lid = side->lid,
+				       .sm_lid = side->sm_lid };
 }
 
 static void matching(struct kunit *test)
@@ -267,6 +313,8 @@ static bool advice_works(struct rdma_endpoint initiator, const struct rdma_endpo
 	if (rdma_endpoint_match(&initiator, responder, &match))
 		return true;
 	known = match.common_protocols & RDMA_PROTOS_ALL;
+	if (match.mismatches & RDMA_MISMATCH_SUBNET)
+		return true;
 	if (!known || ((match.mismatches & RDMA_MISMATCH_FAMILY) && !match.common_family))
 		return true;
 
@@ -274,6 +322,7 @@ static bool advice_works(struct rdma_endpoint initiator, const struct rdma_endpo
 	if (match.mismatches & RDMA_MISMATCH_FAMILY)
 		swap(initiator.gid, initiator.alt_gid);
 	initiator.pkey = match.working_pkey;
+	initiator.mtu = match.responder_mtu;
 	return rdma_endpoint_match(&initiator, responder, NULL);
 }
 
@@ -292,21 +341,26 @@ static void mutated_input_is_refused_or_kept_whole(struct kunit *test)
 	seeded_init(&rng);
 	for (round = 0; round < rounds; round++) {
 		wire_of(wire, seeded_below(&rng, ARRAY_SIZE(tokens)));
+		wire[0] = 1 + seeded_below(&rng, 2);
+		len = wire[0] == 1 ? 52 : 58;
+		memset(wire + 52, 0, 6);
 		for (edits = 1 + seeded_below(&rng, 3); edits; edits--)
 			if (seeded_below(&rng, 2))
 				wire[seeded_below(&rng, 12)] ^= BIT(seeded_below(&rng, 8));
 			else
-				wire[seeded_below(&rng, 52)] = prandom_u32_state(&rng) | 0xf0;
-		len = seeded_below(&rng, 16) ? RDMA_ENDPOINT_LEN : seeded_below(&rng, 65);
+				wire[seeded_below(&rng, len)] = prandom_u32_state(&rng) | 0xf0;
+		if (!seeded_below(&rng, 16))
+			len = seeded_below(&rng, 65);
 		/* At the end of its allocation, where KASAN sees any read past it. */
 		input = memcpy(buffer + 64 - len, wire, len);
 
 		if (rdma_endpoint_decode(&endpoint, input, len, &fault)) {
 			ok = fault != RDMA_ENDPOINT_OK;
 		} else {
-			ok = len == sizeof(again) &&
+			ok = len == (input[0] == 1 ? 52 : 58) &&
 			     !rdma_endpoint_encode(&endpoint, again, NULL) &&
-			     !memcmp(again, input, len) && advice_works(endpoint, &last);
+			     !memcmp(again + 1, input + 1, len - 1) &&
+			     advice_works(endpoint, &last);
 			last = endpoint;
 		}
 		if (!ok)
@@ -314,11 +368,12 @@ static void mutated_input_is_refused_or_kept_whole(struct kunit *test)
 		faults |= BIT(fault);
 		cond_resched();
 	}
-	KUNIT_EXPECT_EQ(test, faults, GENMASK(RDMA_ENDPOINT_BAD_QPN, RDMA_ENDPOINT_OK));
+	KUNIT_EXPECT_EQ(test, faults, GENMASK(RDMA_ENDPOINT_BAD_MTU, RDMA_ENDPOINT_OK));
 }
 
 static struct kunit_case endpoint_cases[] = {
 	KUNIT_CASE(version_1_is_pinned),
+	KUNIT_CASE(version_2_is_pinned),
 	KUNIT_CASE_PARAM(bad_input_names_its_cause, bad_wire_gen_params),
 	KUNIT_CASE(what_decode_would_refuse_is_not_encoded),
 	KUNIT_CASE_PARAM(matching, pair_gen_params),

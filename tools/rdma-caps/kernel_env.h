@@ -12,6 +12,7 @@
 #include <endian.h>
 #include <errno.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
@@ -52,6 +53,7 @@ typedef __u64 u64;
 
 #define cpu_to_be16			htobe16
 #define cpu_to_be32			htobe32
+#define cpu_to_be64			htobe64
 #define be16_to_cpu			be16toh
 #define be32_to_cpu			be32toh
 
@@ -131,6 +133,8 @@ enum {
 	RDMA_CORE_CAP_PROT_USNIC		= BIT(15),
 };
 
+/* RDMA netlink has the same values. */
+enum ib_port_state { IB_PORT_NOP, IB_PORT_DOWN, IB_PORT_INIT, IB_PORT_ARMED, IB_PORT_ACTIVE };
 enum ib_gid_type { IB_GID_TYPE_IB, IB_GID_TYPE_ROCE, IB_GID_TYPE_ROCE_UDP_ENCAP };
 enum ib_qp_type { IB_QPT_SMI, IB_QPT_GSI, IB_QPT_RC, IB_QPT_UC, IB_QPT_UD };
 enum { RDMA_NETWORK_IB, RDMA_NETWORK_ROCE_V1, RDMA_NETWORK_IPV4, RDMA_NETWORK_IPV6 };

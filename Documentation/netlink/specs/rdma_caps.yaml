@@ -100,7 +100,9 @@ attribute-sets:
           max-len: max-name-len
       -
         name: limit
-        doc: In a request, a minimum. In a reply, one that the port falls short of.
+        doc: |
+          In a request, a minimum. In a verdict, one that the port falls short
+          of. In a port's record, each limit that it has.
         type: nest
         nested-attributes: limit
         multi-attr: true
@@ -142,11 +144,10 @@ attribute-sets:
         type: binary
       -
         name: ifindex
-        doc: The netdev, which is also the scope of a link-local address.
+        doc: The netdev. It is also a link-local address's scope, and gives the partition.
         type: u32
       -
         name: protocol
-        doc: In a request, naming any but the port's default takes CAP_NET_ADMIN.
         type: string
         checks:
           max-len: max-name-len
@@ -182,6 +183,17 @@ attribute-sets:
         doc: A port's description, as rdma_endpoint_encode() writes it.
         type: binary
         display-hint: hex
+      -
+        name: mtu
+        doc: The active MTU in bytes, on a port that has LIDs.
+        type: u32
+      -
+        name: pkey
+        doc: The P_Key in use, with its membership bit.
+        type: u32
+      -
+        name: pkey-index
+        type: u32
   -
     name: limit
     attributes:
@@ -210,7 +222,8 @@ operations:
         request:
           attributes: [ device, port ]
         reply: &port-reply
-          attributes: [ device, port, protocols, default-protocol, mgmt-proto, capabilities ]
+          attributes: [ device, port, protocols, default-protocol, mgmt-proto, capabilities,
+                        limit, mtu ]
     -
       name: port-set
       doc: |
@@ -257,14 +270,14 @@ operations:
           attributes: [ dst, src, ifindex, protocol ]
         reply: &route-reply
           attributes: [ device, port, protocol, reason, gid-index, gid, ifindex, netdev,
-                        error, cause, errno, retry ]
+                        pkey, pkey-index, error, cause, errno, retry ]
     -
       name: gid-get
       doc: Each port's best GID in this network namespace, or why it has none.
       attribute-set: rdma-caps
       dump:
         request:
-          attributes: [ device, port ]
+          attributes: [ device, port, ifindex ]
         reply: *route-reply
     -
       name: endpoint-get
@@ -272,7 +285,7 @@ operations:
       attribute-set: rdma-caps
       do:
         request:
-          attributes: [ device, port ]
+          attributes: [ device, port, ifindex ]
         reply:
           attributes: [ device, port, endpoint, error, cause, errno, retry ]
     -
@@ -281,6 +294,6 @@ operations:
       attribute-set: rdma-caps
       do:
         request:
-          attributes: [ device, port, endpoint ]
+          attributes: [ device, port, ifindex, endpoint ]
         reply:
           attributes: [ device, port, ok, reason, error, cause, errno, retry ]

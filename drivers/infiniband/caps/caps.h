@@ -45,6 +45,7 @@ struct caps_device {
 	const struct task_struct *mover;	/* brought it from another namespace, or NULL */
 	unsigned int removals;			/* calls of our remove() so far */
 	refcount_t ref;
+	struct work_struct announce_work;	/* holds @ref while it is queued */
 	struct work_struct free_work;
 	struct rcu_head rcu;
 	struct rdma_caps_record record;
@@ -60,7 +61,7 @@ int caps_client_init(void);
 void caps_client_exit(void);
 
 /* record.c */
-extern struct workqueue_struct *caps_free_wq;
+extern struct workqueue_struct *caps_wq;
 
 int caps_record_create(struct ib_device *device);
 void caps_record_destroy(struct ib_device *device);
@@ -96,6 +97,8 @@ int caps_walk_needs(unsigned long *cursor, caps_needs_fn visit, void *context);
 int caps_walk_named_needs(const char *name, caps_needs_fn visit, void *context);
 
 /* sysfs.c */
+void caps_announce_work(struct work_struct *work);
+void caps_announce_default(struct caps_device *cdev);
 void caps_sysfs_add(struct caps_device *cdev);
 void caps_sysfs_remove(struct caps_device *cdev);
 

@@ -122,8 +122,8 @@ int __init caps_client_init(void)
 {
 	int err;
 
-	caps_free_wq = alloc_ordered_workqueue(KBUILD_MODNAME, 0);
-	if (!caps_free_wq)
+	caps_wq = alloc_ordered_workqueue(KBUILD_MODNAME, 0);
+	if (!caps_wq)
 		return -ENOMEM;
 
 	err = caps_register_interface();
@@ -138,7 +138,7 @@ int __init caps_client_init(void)
 err_interface:
 	class_interface_unregister(&caps_interface);
 err_wq:
-	destroy_workqueue(caps_free_wq);
+	destroy_workqueue(caps_wq);
 	return err;
 }
 
@@ -146,5 +146,5 @@ void caps_client_exit(void)
 {
 	ib_unregister_client(&caps_client);
 	class_interface_unregister(&caps_interface);
-	destroy_workqueue(caps_free_wq);
+	destroy_workqueue(caps_wq);
 }

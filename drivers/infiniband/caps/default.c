@@ -173,8 +173,10 @@ int rdma_set_default_protocol(const struct ib_device *device, u32 port,
 
 	rcu_read_lock_sched();
 	cport = caps_find_port(device, port);
-	if (cport)
+	if (cport && READ_ONCE(cport->default_protocol) != protocol) {
 		WRITE_ONCE(cport->default_protocol, protocol);
+		caps_announce_default(caps_find_device(device));
+	}
 	rcu_read_unlock_sched();
 	return cport ? 0 : -ENODEV;
 }

@@ -9,7 +9,7 @@
 struct hlist_head rdma_caps_records[RDMA_CAPS_BUCKETS] __read_mostly;
 EXPORT_SYMBOL_GPL(rdma_caps_records);
 
-struct workqueue_struct *caps_free_wq;
+struct workqueue_struct *caps_wq;
 
 static void caps_device_free(struct work_struct *work)
 {
@@ -25,7 +25,7 @@ static void caps_device_free(struct work_struct *work)
 void caps_device_put(struct caps_device *cdev)
 {
 	if (refcount_dec_and_test(&cdev->ref))
-		queue_work(caps_free_wq, &cdev->free_work);
+		queue_work(caps_wq, &cdev->free_work);
 }
 
 static void fill_port(struct caps_device *cdev, u32 port)
@@ -54,6 +54,7 @@ int caps_record_create(struct ib_device *device)
 
 	get_device(&device->dev);
 	refcount_set(&cdev->ref, 1);
+	INIT_WORK(&cdev->announce_work, caps_announce_work);
 	INIT_WORK(&cdev->free_work, caps_device_free);
 	cdev->device = device;
 	cdev->ports = (void *)cdev + records_end;

@@ -63,7 +63,7 @@ struct outcome {
 };
 
 static char device[RDMA_CAPS_MAX_DEVICE_LEN + 1];
-static char endpoint[52];
+static char endpoint[58];
 
 static const struct request get_family = {
 	{ CTRL_CMD_GETFAMILY }, { { CTRL_ATTR_FAMILY_NAME, RDMA_CAPS_FAMILY_NAME } }

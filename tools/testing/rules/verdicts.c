@@ -108,7 +108,7 @@ static bool an_offer_keeps_to_the_question(struct input *input)
 }
 
 struct row {
-	bool live, global, usual_version, ipv4;
+	bool live, global, usual_version, ipv4, preferred;
 	unsigned int rank;
 };
 
@@ -118,15 +118,20 @@ static struct row take_row(struct input *input, const struct caps_question *ques
 	static const char * const addresses[2][2] = {
 		{ "fe80::1", "::ffff:169.254.0.1" }, { "2001:db8::1", "::ffff:192.0.2.1" },
 	};
-	unsigned int traits = pick(input, 16);
-	struct row row = { traits & 1, traits & 2, traits & 4, traits & 8 };
+	unsigned int traits = pick(input, 32);
+	struct row row = { traits & 1, traits & 2, traits & 4, traits & 8, traits & 16 };
 	bool v2 = row.usual_version == (offer->protocol == RDMA_PROTO_ROCE_V2);
 	union ib_gid gid;
+	struct caps_row_facts facts = {
+		&gid,
+		v2 ? IB_GID_TYPE_ROCE_UDP_ENCAP : IB_GID_TYPE_ROCE,
+		row.preferred ? CAPS_ADDRESS_PREFERRED : CAPS_ADDRESS_DEPRECATED,
+		{ .live = row.live },
+	};
 
 	EXPECT(inet_pton(AF_INET6, addresses[row.global][row.ipv4], &gid) == 1);
 	gid.raw[15] = pick(input, 256);
-	row.rank = caps_rank_roce_row(&gid, v2 ? IB_GID_TYPE_ROCE_UDP_ENCAP : IB_GID_TYPE_ROCE,
-				      row.live, question, offer);
+	row.rank = caps_rank_roce_row(&facts, question, offer);
 	EXPECT((row.rank >= RANK_UNUSABLE) ==
 	       ((question->family && (question->family == AF_INET) != row.ipv4) ||
 		(question->protocol && !row.usual_version)));
@@ -142,6 +147,8 @@ static bool is_better(const struct row *first, const struct row *second)
 		return first->global;
 	if (first->usual_version != second->usual_version)
 		return first->usual_version;
+	if (first->preferred != second->preferred)
+		return first->preferred;
 	return first->ipv4 && !second->ipv4;
 }
 

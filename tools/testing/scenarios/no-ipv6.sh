@@ -23,7 +23,7 @@ sim_add new roce-v2,gids=8,netdev=eth0,cable=new
 wait_for sim_is ACTIVE old new
 
 check "RoCE v1 echoes between link-local GIDs on a VLAN" dd if=$ECHO/old/1 of=$ECHO/old/1
-check_fails "RoCE v2 needs an IP address" 'family not supported' dd if=$ECHO/new/1 of=$ECHO/new/1
+check_fails "RoCE v2 needs an IP address" 'assign requested address' dd if=$ECHO/new/1 of=$ECHO/new/1
 says "an IPv6 destination is refused" 2 'not available' rdma-caps route 2001:db8::2
 says "and an IPv6 source" 2 'not available' rdma-caps route fe80::2%vlan from fe80::1
 

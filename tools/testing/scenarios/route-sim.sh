@@ -24,7 +24,7 @@ exclusive_mode()
 	wait_for sim_has_gid own 10.9.0.1
 	route "exclusive: the host's device is hidden" "ns=$guest to=10.9.0.2" "refused namespace"
 	route "exclusive: by name too" "ns=$guest device=own" "refused no-port"
-	route "exclusive: the host has it, but not that row" "" "own/1 1 v2 fe80::* own0"
+	route "exclusive: the host has it, but not that row" "" "own/1 0 v1 fe80::* own0"
 	rdma dev set own netns guest
 	route "exclusive: a device of the namespace" "ns=$guest to=10.9.0.2" "own/1 * v2 10.9.0.1 child"
 	route "exclusive: the host has lost it" "" "refused namespace"
@@ -92,7 +92,7 @@ versions()
 	route "a later port that has v2" to=198.51.100.1 "two/2 3 v2 192.0.2.1 bond0 roce-v2 default"
 	expect "the RDMA CM keeps to the first, as on stock" "cm to=198.51.100.1 from=192.0.2.1" "old/1 1 v1 *"
 	route "a table without room for the v2 row" "to=2001:db8::2 device=two" \
-		"refused no-gid -EADDRNOTAVAIL retry: bond0: two/2: "
+		"refused table-full -EADDRNOTAVAIL final: bond0: two/2: "
 	route "global before the default version" "device=two from=::" \
 		"two/2 4 v1 2001:db8::1 bond0 roce-v1 only"
 	route "one port of two" "device=two port=1" "refused down -ENETDOWN retry: two/1: "
@@ -231,7 +231,8 @@ infiniband()
 	near=$(sim_ipoib sim0)
 	other=$(sim_ipoib sim1)
 	ip -batch - <<<"address add 192.0.2.1/24 dev $near"$'\n'"link set $near up"
-	route "IPoIB before the subnet manager" to=192.0.2.2 "refused down -ENETDOWN retry: $near: sim0/1"
+	route "IPoIB before the subnet manager" to=192.0.2.2 \
+		"refused no-subnet-manager -ENETDOWN retry: $near: sim0/1"
 	printf '%s\n' 'Default=0x7fff,ipoib:ALL=full;' 'blue=0x0005,ipoib:ALL=full;' >/run/partitions
 	sim_opensm sim0 sim1 -P /run/partitions
 	ip -batch - <<-EOF

@@ -21,6 +21,8 @@ ranking()
 		address add 203.0.113.1/24 dev plain
 	EOF
 	add_soft_device rxe rxe0 eth0
+	route "a GID that ib_core made, with no address" "" "refused no-address"
+	ip address add fe80::ff:fe00:1/64 dev eth0
 	route "only a link-local GID" "" "rxe0/1 0 v2 fe80::ff:fe00:1 eth0 roce-v2 only"
 	ip address add 169.254.0.1/16 dev eth0
 	route "link-local IPv4 before link-local IPv6" "" "rxe0/1 1 v2 169.254.0.1 eth0"
@@ -80,7 +82,7 @@ destinations()
 	route "the loopback" to=127.0.0.1 "refused not-rdma -ENODEV final: lo: "
 	route "another netdev" to=203.0.113.2 "refused not-rdma -ENODEV final: plain: "
 	route "another netdev's local address" to=203.0.113.1 "refused not-rdma * plain: "
-	route "no route" to=10.9.9.9 "refused unreachable -ENETUNREACH retry: *; try again"
+	route "no route" to=10.9.9.9 "refused unreachable -ENETUNREACH retry: no IP route"
 	route "no IPv6 route" to=2001:db8:9::9 "refused unreachable"
 	route "a foreign source" "to=192.0.2.2 from=192.0.2.9" "refused no-source -EADDRNOTAVAIL retry"
 	route "a source of another netdev" "from=203.0.113.1 dev=eth0" "refused no-source"
@@ -158,7 +160,7 @@ stacks()
 	add_soft_device rxe rxe2 eth2
 	add_soft_device rxe rxe3 eth3
 	route "a bond's active link" to=10.13.0.2 "rxe2/1 * v2 10.13.0.1 bond0"
-	route "not its backup" "to=10.13.0.2 device=rxe3" "refused no-gid -EADDRNOTAVAIL retry"
+	route "not its backup" "to=10.13.0.2 device=rxe3" "refused backup -EADDRNOTAVAIL retry"
 	ip link set bond0 type bond active_slave eth3
 	route "after a failover" to=10.13.0.2 "rxe3/1 * v2 10.13.0.1 bond0"
 

@@ -51,3 +51,16 @@ int caps_nl_put_caps(struct sk_buff *skb, int type, u64 caps)
 			return -EMSGSIZE;
 	return 0;
 }
+
+/* A @wanted of 0 is left out. */
+int caps_nl_put_limit(struct sk_buff *skb, enum rdma_limit limit, u32 wanted, u32 actual)
+{
+	struct nlattr *nest = nla_nest_start(skb, RDMA_CAPS_A_LIMIT);
+
+	if (!nest || nla_put_string(skb, RDMA_CAPS_A_LIMIT_NAME, rdma_limit_name(limit)) ||
+	    (wanted && nla_put_u32(skb, RDMA_CAPS_A_LIMIT_WANTED, wanted)) ||
+	    nla_put_u32(skb, RDMA_CAPS_A_LIMIT_ACTUAL, actual))
+		return -EMSGSIZE;
+	nla_nest_end(skb, nest);
+	return 0;
+}

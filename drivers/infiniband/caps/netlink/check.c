@@ -151,18 +151,6 @@ static enum rdma_caps_link link_of(struct ib_device *device, u32 port, struct rd
 	return RDMA_CAPS_LINK_ACTIVE;
 }
 
-static int put_limit(struct sk_buff *skb, const struct rdma_verdict *verdict, int limit)
-{
-	struct nlattr *nest = nla_nest_start(skb, RDMA_CAPS_A_LIMIT);
-
-	if (!nest || nla_put_string(skb, RDMA_CAPS_A_LIMIT_NAME, rdma_limit_name(limit)) ||
-	    nla_put_u32(skb, RDMA_CAPS_A_LIMIT_WANTED, verdict->wanted[limit]) ||
-	    nla_put_u32(skb, RDMA_CAPS_A_LIMIT_ACTUAL, verdict->actual[limit]))
-		return -EMSGSIZE;
-	nla_nest_end(skb, nest);
-	return 0;
-}
-
 static int put_verdict(struct sk_buff *skb, const struct rdma_verdict *verdict)
 {
 	char text[RDMA_VERDICT_LEN];
@@ -171,7 +159,8 @@ static int put_verdict(struct sk_buff *skb, const struct rdma_verdict *verdict)
 		return -EMSGSIZE;
 
 	for (int i = 0; i < RDMA_LIMIT_COUNT; i++)
-		if (verdict->actual[i] < verdict->wanted[i] && put_limit(skb, verdict, i))
+		if (verdict->actual[i] < verdict->wanted[i] &&
+		    caps_nl_put_limit(skb, i, verdict->wanted[i], verdict->actual[i]))
 			return -EMSGSIZE;
 
 	if (caps_nl_put_caps(skb, RDMA_CAPS_A_MISSING, verdict->missing) ||

@@ -50,21 +50,24 @@ static const struct nla_policy rdma_caps_route_get_nl_policy[RDMA_CAPS_A_PROTOCO
 };
 
 /* RDMA_CAPS_CMD_GID_GET - dump */
-static const struct nla_policy rdma_caps_gid_get_nl_policy[RDMA_CAPS_A_PORT + 1] = {
+static const struct nla_policy rdma_caps_gid_get_nl_policy[RDMA_CAPS_A_IFINDEX + 1] = {
 	[RDMA_CAPS_A_DEVICE] = { .type = NLA_NUL_STRING, .len = RDMA_CAPS_MAX_DEVICE_LEN, },
 	[RDMA_CAPS_A_PORT] = { .type = NLA_U32, },
+	[RDMA_CAPS_A_IFINDEX] = { .type = NLA_U32, },
 };
 
 /* RDMA_CAPS_CMD_ENDPOINT_GET - do */
-static const struct nla_policy rdma_caps_endpoint_get_nl_policy[RDMA_CAPS_A_PORT + 1] = {
+static const struct nla_policy rdma_caps_endpoint_get_nl_policy[RDMA_CAPS_A_IFINDEX + 1] = {
 	[RDMA_CAPS_A_DEVICE] = { .type = NLA_NUL_STRING, .len = RDMA_CAPS_MAX_DEVICE_LEN, },
 	[RDMA_CAPS_A_PORT] = { .type = NLA_U32, },
+	[RDMA_CAPS_A_IFINDEX] = { .type = NLA_U32, },
 };
 
 /* RDMA_CAPS_CMD_MATCH - do */
 static const struct nla_policy rdma_caps_match_nl_policy[RDMA_CAPS_A_ENDPOINT + 1] = {
 	[RDMA_CAPS_A_DEVICE] = { .type = NLA_NUL_STRING, .len = RDMA_CAPS_MAX_DEVICE_LEN, },
 	[RDMA_CAPS_A_PORT] = { .type = NLA_U32, },
+	[RDMA_CAPS_A_IFINDEX] = { .type = NLA_U32, },
 	[RDMA_CAPS_A_ENDPOINT] = { .type = NLA_BINARY, },
 };
 
@@ -112,14 +115,14 @@ static const struct genl_split_ops rdma_caps_nl_ops[] = {
 		.cmd		= RDMA_CAPS_CMD_GID_GET,
 		.dumpit		= rdma_caps_nl_gid_get_dumpit,
 		.policy		= rdma_caps_gid_get_nl_policy,
-		.maxattr	= RDMA_CAPS_A_PORT,
+		.maxattr	= RDMA_CAPS_A_IFINDEX,
 		.flags		= GENL_CMD_CAP_DUMP,
 	},
 	{
 		.cmd		= RDMA_CAPS_CMD_ENDPOINT_GET,
 		.doit		= rdma_caps_nl_endpoint_get_doit,
 		.policy		= rdma_caps_endpoint_get_nl_policy,
-		.maxattr	= RDMA_CAPS_A_PORT,
+		.maxattr	= RDMA_CAPS_A_IFINDEX,
 		.flags		= GENL_CMD_CAP_DO,
 	},
 	{

@@ -44,5 +44,6 @@ int caps_nl_get_protocol(const struct caps_request *request, int type);
 int caps_nl_put_port(struct sk_buff *skb, const struct ib_device *device, u32 port);
 int caps_nl_put_protocols(struct sk_buff *skb, u32 protocols);
 int caps_nl_put_caps(struct sk_buff *skb, int type, u64 caps);
+int caps_nl_put_limit(struct sk_buff *skb, enum rdma_limit limit, u32 wanted, u32 actual);
 
 #endif /* CAPS_NETLINK_H */

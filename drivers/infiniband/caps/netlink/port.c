@@ -3,20 +3,34 @@
 
 #include "netlink.h"
 
+static int put_mtu(struct sk_buff *skb, const struct caps_request *request)
+{
+	struct ib_port_attr attr;
+
+	if (ib_query_port(request->device, request->port, &attr))
+		return 0;
+	return nla_put_u32(skb, RDMA_CAPS_A_MTU, max(ib_mtu_enum_to_int(attr.active_mtu), 0));
+}
+
 static int fill_port(struct sk_buff *skb, const struct caps_request *request)
 {
-	enum rdma_protocol usual = rdma_default_protocol(request->device, request->port);
-	struct rdma_caps caps = rdma_port_caps(request->device, request->port);
+	struct caps_port_facts port;
 
-	if (usual && nla_put_string(skb, RDMA_CAPS_A_DEFAULT_PROTOCOL, rdma_protocol_name(usual)))
+	caps_read_port(request->device, request->port, &port);
+	if (port.default_protocol && nla_put_string(skb, RDMA_CAPS_A_DEFAULT_PROTOCOL,
+						    rdma_protocol_name(port.default_protocol)))
 		return -EMSGSIZE;
 
 	if (caps_nl_put_port(skb, request->device, request->port) ||
-	    caps_nl_put_protocols(skb, rdma_protocols(caps)) ||
-	    caps_nl_put_caps(skb, RDMA_CAPS_A_MGMT_PROTO, rdma_mgmt_proto(caps)) ||
-	    caps_nl_put_caps(skb, RDMA_CAPS_A_CAPABILITIES, caps.bits & ~RDMA_CAPS_MGMT))
+	    caps_nl_put_protocols(skb, rdma_protocols(port.caps)) ||
+	    caps_nl_put_caps(skb, RDMA_CAPS_A_MGMT_PROTO, rdma_mgmt_proto(port.caps)) ||
+	    caps_nl_put_caps(skb, RDMA_CAPS_A_CAPABILITIES, port.caps.bits & ~RDMA_CAPS_MGMT))
 		return -EMSGSIZE;
-	return 0;
+
+	for (int limit = 0; limit < RDMA_LIMIT_COUNT; limit++)
+		if (caps_nl_put_limit(skb, limit, 0, port.limits[limit]))
+			return -EMSGSIZE;
+	return cap_lid_address(port.caps) ? put_mtu(skb, request) : 0;
 }
 
 int rdma_caps_nl_port_get_dumpit(struct sk_buff *skb, struct netlink_callback *cb)

@@ -38,6 +38,8 @@ static int put_route(struct sk_buff *skb, const struct rdma_route_result *route)
 	if (nla_put_string(skb, RDMA_CAPS_A_PROTOCOL, rdma_protocol_name(route->protocol)) ||
 	    nla_put_string(skb, RDMA_CAPS_A_REASON, rdma_route_reason_name(route->reason)) ||
 	    nla_put_u32(skb, RDMA_CAPS_A_GID_INDEX, sgid->index) ||
+	    nla_put_u32(skb, RDMA_CAPS_A_PKEY, route->pkey) ||
+	    nla_put_u32(skb, RDMA_CAPS_A_PKEY_INDEX, route->pkey_index) ||
 	    nla_put(skb, RDMA_CAPS_A_GID, sizeof(sgid->gid), &sgid->gid))
 		return -EMSGSIZE;
 	return 0;
@@ -79,7 +81,7 @@ static int put_best_gid(struct sk_buff *skb, const struct caps_request *request,
 	if (asked->cmd == RDMA_CAPS_CMD_GID_GET)
 		return put_route(skb, route);
 
-	err = rdma_endpoint_describe(&local, route->sgid_attr, 0);
+	err = rdma_endpoint_describe(&local, route->sgid_attr, route->pkey_index);
 	if (err) {
 		NL_SET_ERR_MSG(request->extack, "the port has no address or P_Key to give a peer");
 		return err;
@@ -102,6 +104,8 @@ static int fill_best_gid(struct sk_buff *skb, const struct caps_request *request
 
 	if (caps_nl_put_port(skb, request->device, request->port))
 		return -EMSGSIZE;
+	if (request->attrs[RDMA_CAPS_A_IFINDEX])
+		query.ifindex = nla_get_u32(request->attrs[RDMA_CAPS_A_IFINDEX]);
 	if (rdma_route_get(&query, &route))
 		return put_refusal(skb, &route);
 	err = put_best_gid(skb, request, &route);

@@ -6,52 +6,44 @@
 struct roce_description {
 	struct rdma_endpoint *endpoint;
 	const struct ib_gid_attr *own;
-	u32 versions;
 };
 
 /* Only rows of the same netdev count: the others may be another namespace's. None is kept. */
-static unsigned int note_roce_row(const struct ib_gid_attr *row, void *context)
+static unsigned int note_roce_row(const struct ib_gid_attr *attr, void *context)
 {
 	struct roce_description *description = context;
-	const struct ib_gid_attr *own = description->own;
-	const struct net_device *ndev = rcu_access_pointer(own->ndev);
+	struct net_device *ndev = rcu_dereference(description->own->ndev);
+	struct caps_row_facts row;
 
-	if (!ndev || rcu_access_pointer(row->ndev) != ndev)
+	if (!ndev || rcu_access_pointer(attr->ndev) != ndev)
 		return RANK_UNUSABLE;
 
-	if (!memcmp(&row->gid, &own->gid, sizeof(own->gid)))
-		description->versions |= BIT(caps_gid_protocol(row->gid_type, RDMA_PROTO_UNSPEC));
-	else if (row->gid_type == own->gid_type)
-		caps_offer_alt_gid(description->endpoint, &row->gid);
+	row = caps_row_facts(attr, ndev);
+	caps_offer_roce_row(description->endpoint, &row);
+	if (attr == description->own) {
+		description->endpoint->protocols |= BIT(description->endpoint->protocol);
+		description->endpoint->mtu = caps_roce_mtu(READ_ONCE(ndev->mtu));
+	}
 	return RANK_UNUSABLE;
 }
 
 static int describe_roce(struct rdma_endpoint *endpoint, const struct ib_gid_attr *own)
 {
 	struct roce_description description = { endpoint, own };
+	u32 choices = endpoint->protocols;
 
+	endpoint->protocols = 0;
 	caps_scan_gids(own->device, own->port_num, note_roce_row, &description);
-	/* A full table may hold an address under one version only. */
-	endpoint->protocols &= description.versions;
+	endpoint->protocols &= choices;
 	return endpoint->protocols & BIT(endpoint->protocol) ? 0 : -ESTALE;
 }
 
-static bool note_iwarp_address(const union ib_gid *address, void *context)
+static bool note_iwarp_address(const union ib_gid *address, void *endpoint)
 {
-	struct rdma_endpoint *endpoint = context;
-
-	/* If it has only these, the port is probably used through a VLAN on top. */
-	if (gid_is_link_local(address))
-		return false;
-
-	if (gid_family(&endpoint->gid))
-		caps_offer_alt_gid(endpoint, address);
-	else
-		endpoint->gid = *address;
+	caps_offer_iwarp_address(endpoint, address);
 	return false;
 }
 
-/* An iWARP port's GID is its MAC address, which no peer can use. */
 static void describe_iwarp(struct rdma_endpoint *endpoint, const struct ib_gid_attr *own)
 {
 	struct net_device *ndev = compat_get_netdev(own->device, own->port_num);
@@ -75,9 +67,8 @@ static int describe_lid(struct rdma_endpoint *endpoint, const struct ib_gid_attr
 	if (err)
 		return err;
 
-	/* Until a subnet manager has been, some drivers report 0xffff. */
-	endpoint->lid = attr.lid <= caps_protocols[endpoint->protocol].max_lid ? attr.lid : 0;
-	endpoint->grh_required = cap_grh_required(caps);
+	caps_describe_lids(endpoint, caps, attr.lid, attr.sm_lid);
+	endpoint->mtu = max(ib_mtu_enum_to_int(attr.active_mtu), 0);
 	return 0;
 }
 

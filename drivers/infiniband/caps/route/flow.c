@@ -1,17 +1,108 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Asking the IP stack for a netdev, a source address and a gateway, as the RDMA CM does. */
+/* The kernel's IP stack, as the rules question it. */
 
-#include <linux/inetdevice.h>
-#include <net/addrconf.h>
 #include <net/ip6_route.h>
+#include <net/ip_fib.h>
 #include <net/route.h>
 
 #include "route.h"
 
-static bool needs_scope(const struct in6_addr *addr)
+static struct caps_net_flow *net_flow(struct caps_flow *ip)
 {
-	return !ipv6_addr_v4mapped(addr) && __ipv6_addr_needs_scope_id(__ipv6_addr_type(addr));
+	return container_of(ip, struct caps_net_flow, ip);
 }
+
+static struct caps_netdev stack_netdev(struct caps_flow *ip, int ifindex)
+{
+	return caps_netdev_facts(dev_get_by_index_rcu(net_flow(ip)->net, ifindex));
+}
+
+static int stack_owner(struct caps_flow *ip, const struct in6_addr *addr,
+		       const struct caps_netdev *scope)
+{
+	struct net_device *owner = caps_find_owner(net_flow(ip)->net, addr, scope);
+
+	return owner ? owner->ifindex : 0;
+}
+
+static bool stack_addresses(struct caps_flow *ip, caps_address_fn visit, void *context)
+{
+	struct net_device *ndev = dev_get_by_index_rcu(net_flow(ip)->net, ip->netdev.ifindex);
+
+	return ndev && caps_walk_addresses(ndev, visit, context);
+}
+
+static enum rdma_route_cause route_ipv4(struct caps_net_flow *flow, __be32 src, int oif,
+					struct caps_hop *hop)
+{
+	struct flowi4 fl4 = { .flowi4_oif = oif, .daddr = flow->ip.dst.s6_addr32[3], .saddr = src };
+	struct flowi4 asked = fl4;
+	struct fib_result result;
+	struct rtable *rt;
+
+	rt = ip_route_output_key(flow->net, &fl4);
+	if (IS_ERR(rt))
+		return caps_routing_cause(PTR_ERR(rt));
+
+	flow->entry = &rt->dst;
+	hop->gateway = rt->rt_uses_gateway;
+	hop->local = rt->rt_type == RTN_LOCAL;
+	if (oif && !hop->gateway && !flow->ip.may_guess) {
+		asked.flowi4_iif = LOOPBACK_IFINDEX;
+		hop->guessed = fib_lookup(flow->net, &asked, &result, 0);
+	}
+	if (fl4.saddr)
+		ipv6_addr_set_v4mapped(fl4.saddr, &hop->src);
+	return rt->rt_type == RTN_BROADCAST ? RDMA_ROUTE_BROADCAST : RDMA_ROUTE_OK;
+}
+
+static enum rdma_route_cause route_ipv6(struct caps_net_flow *flow, const struct in6_addr *src,
+					int oif, struct caps_hop *hop)
+{
+	struct flowi6 fl6 = { .flowi6_oif = oif, .daddr = flow->ip.dst, .saddr = *src };
+	struct dst_entry *entry;
+	u32 flags;
+
+	if (!ipv6_mod_enabled())
+		return RDMA_ROUTE_FAMILY;
+
+	entry = ip6_dst_lookup_flow(flow->net, NULL, &fl6, NULL);
+	if (IS_ERR(entry))
+		return caps_routing_cause(PTR_ERR(entry));
+
+	flow->entry = entry;
+	flags = container_of(entry, struct rt6_info, dst)->rt6i_flags;
+	hop->gateway = flags & RTF_GATEWAY;
+	hop->local = flags & RTF_LOCAL;
+	hop->src = fl6.saddr;
+	return RDMA_ROUTE_OK;
+}
+
+/* The flow keeps the entry of the last look-up. */
+static enum rdma_route_cause stack_route(struct caps_flow *ip, const struct in6_addr *src, int oif,
+					 struct caps_hop *hop)
+{
+	struct caps_net_flow *flow = net_flow(ip);
+	enum rdma_route_cause cause;
+
+	dst_release(flow->entry);
+	flow->entry = NULL;
+	*hop = (struct caps_hop){};
+	if (ip->family == AF_INET)
+		cause = route_ipv4(flow, src->s6_addr32[3], oif, hop);
+	else
+		cause = route_ipv6(flow, src, oif, hop);
+	if (!cause)
+		hop->ifindex = READ_ONCE(flow->entry->dev)->ifindex;
+	return cause;
+}
+
+static const struct caps_stack kernel_stack = {
+	.netdev		= stack_netdev,
+	.owner		= stack_owner,
+	.addresses	= stack_addresses,
+	.route		= stack_route,
+};
 
 static enum rdma_route_cause parse_address(struct caps_flow *flow, const struct sockaddr *from,
 					   struct in6_addr *addr, int *ifindex)
@@ -36,7 +127,7 @@ static enum rdma_route_cause parse_address(struct caps_flow *flow, const struct 
 			*addr = (struct in6_addr){};
 	} else if (!ipv6_mod_enabled() && !ipv6_addr_any(addr)) {
 		return RDMA_ROUTE_FAMILY;
-	} else if (sin6->sin6_scope_id && needs_scope(addr)) {
+	} else if (sin6->sin6_scope_id && caps_needs_scope(addr)) {
 		if (*ifindex && *ifindex != sin6->sin6_scope_id)
 			return RDMA_ROUTE_INVALID;
 		*ifindex = sin6->sin6_scope_id;
@@ -44,241 +135,53 @@ static enum rdma_route_cause parse_address(struct caps_flow *flow, const struct 
 	return RDMA_ROUTE_OK;
 }
 
-/* Under RCU: visit each address, IPv4 first, until @visit returns true. */
-bool caps_walk_addresses(struct net_device *ndev, caps_address_fn visit, void *context)
-{
-	struct in_device *in_dev = __in_dev_get_rcu(ndev);
-	struct inet6_dev *in6_dev = __in6_dev_get(ndev);
-	const struct inet6_ifaddr *ifa6;
-	const struct in_ifaddr *ifa;
-	union ib_gid address;
-
-	if (in_dev) {
-		in_dev_for_each_ifa_rcu(ifa, in_dev) {
-			ipv6_addr_set_v4mapped(ifa->ifa_local, (struct in6_addr *)&address);
-			if (visit(&address, context))
-				return true;
-		}
-	}
-	if (in6_dev) {
-		list_for_each_entry_rcu(ifa6, &in6_dev->addr_list, if_list) {
-			memcpy(&address, &ifa6->addr, sizeof(address));
-			if (visit(&address, context))
-				return true;
-		}
-	}
-	return false;
-}
-
-static bool is_address(const union ib_gid *address, void *wanted)
-{
-	return ipv6_addr_equal(gid_address(address), wanted);
-}
-
-/*
- * Under RCU. An IPv6 address counts once it has passed duplicate detection. With
- * IPv6 off a port still has link-local GIDs, but the address table is not set up.
- */
-bool caps_netdev_has_address(struct net_device *ndev, const struct in6_addr *addr)
-{
-	if (ipv6_addr_v4mapped(addr))
-		return caps_walk_addresses(ndev, is_address, (void *)addr);
-	return ipv6_mod_enabled() && ipv6_chk_addr(dev_net(ndev), addr, ndev, true);
-}
-
-/*
- * Under RCU: the netdev that holds @addr, within @scope, which is a netdev or a
- * VRF. Without a scope, one in a VRF or a loopback is the last resort.
- */
-struct net_device *caps_find_owner(struct net *net, const struct in6_addr *addr,
-				   struct net_device *scope)
-{
-	struct net_device *ndev = NULL, *last_resort = NULL;
-
-	if (scope && !netif_is_l3_master(scope))
-		return caps_netdev_has_address(scope, addr) ? scope : NULL;
-
-	/* The hash tables give one holder, and it is nearly always the only one. */
-	if (ipv6_addr_v4mapped(addr))
-		ndev = __ip_dev_find(net, addr->s6_addr32[3], false);
-	else if (ipv6_mod_enabled())
-		ndev = ipv6_dev_find(net, addr, scope);
-	if (ndev && l3mdev_master_dev_rcu(ndev) == scope && !(ndev->flags & IFF_LOOPBACK))
-		return ndev;
-
-	for_each_netdev_rcu(net, ndev) {
-		if (!caps_netdev_has_address(ndev, addr))
-			continue;
-		if (l3mdev_master_dev_rcu(ndev) == scope && !(ndev->flags & IFF_LOOPBACK))
-			return ndev;
-		if (!scope && !last_resort)
-			last_resort = ndev;
-	}
-	return last_resort;
-}
-
-static void set_netdev(struct caps_flow *flow, struct net_device *ndev)
-{
-	dev_hold(ndev);
-	dev_put(flow->ndev);
-	flow->ndev = ndev;
-}
-
-static enum rdma_route_cause routing_cause(int err)
-{
-	if (err == -ENETUNREACH)
-		return RDMA_ROUTE_UNREACHABLE;
-	if (err == -EADDRNOTAVAIL)
-		return RDMA_ROUTE_NO_SOURCE;
-	if (err == -ENODEV)
-		return RDMA_ROUTE_NO_NETDEV;
-	return err == -ENOBUFS || err == -ENOMEM ? RDMA_ROUTE_NO_MEMORY : RDMA_ROUTE_PROHIBITED;
-}
-
-static enum rdma_route_cause route_ipv4(struct caps_flow *flow, int oif)
-{
-	struct flowi4 fl4 = {
-		.flowi4_oif = oif,
-		.daddr = flow->dst.s6_addr32[3],
-		.saddr = flow->src.s6_addr32[3],
-	};
-	struct rtable *rt;
-
-	if (ipv4_is_lbcast(fl4.daddr))
-		return RDMA_ROUTE_BROADCAST;
-
-	rt = ip_route_output_key(flow->net, &fl4);
-	if (IS_ERR(rt))
-		return routing_cause(PTR_ERR(rt));
-
-	flow->entry = &rt->dst;
-	flow->gateway = rt->rt_uses_gateway;
-	flow->local = rt->rt_type == RTN_LOCAL;
-	if (fl4.saddr)
-		ipv6_addr_set_v4mapped(fl4.saddr, &flow->src);
-	return rt->rt_type == RTN_BROADCAST ? RDMA_ROUTE_BROADCAST : RDMA_ROUTE_OK;
-}
-
-static enum rdma_route_cause route_ipv6(struct caps_flow *flow, int oif, bool by_source)
-{
-	struct flowi6 fl6 = { .flowi6_oif = oif, .daddr = flow->dst };
-	struct dst_entry *entry;
-	u32 flags;
-
-	if (!ipv6_mod_enabled())
-		return RDMA_ROUTE_FAMILY;
-
-	if (by_source)
-		fl6.saddr = flow->src;
-	entry = ip6_dst_lookup_flow(flow->net, NULL, &fl6, NULL);
-	if (IS_ERR(entry))
-		return routing_cause(PTR_ERR(entry));
-
-	dst_release(flow->entry);
-	flow->entry = entry;
-	flags = container_of(entry, struct rt6_info, dst)->rt6i_flags;
-	flow->gateway = flags & RTF_GATEWAY;
-	flow->local = flags & RTF_LOCAL;
-	if (!flow_has_source(flow))
-		flow->src = fl6.saddr;
-	return RDMA_ROUTE_OK;
-}
-
-static bool leaves_by(const struct caps_flow *flow, const struct net_device *ndev)
-{
-	return flow->local || READ_ONCE(flow->entry->dev) == ndev;
-}
-
-/* Under RCU: route @flow->dst, keeping to the source and the netdev if they are set. */
-enum rdma_route_cause caps_flow_route(struct caps_flow *flow)
-{
-	bool bound = flow->ndev && !netif_is_l3_master(flow->ndev);
-	int oif = flow->ndev ? flow->ndev->ifindex : 0;
-	struct net_device *ndev, *owner = NULL;
-	enum rdma_route_cause cause;
-
-	if (flow->family == AF_INET) {
-		cause = route_ipv4(flow, oif);
-	} else {
-		cause = route_ipv6(flow, oif, true);
-		/* Given a source, IPv6 takes the netdev only as a hint. */
-		if (!cause && bound && !leaves_by(flow, flow->ndev))
-			cause = route_ipv6(flow, oif, false);
-	}
-	if (cause)
-		return cause;
-	if (bound && !leaves_by(flow, flow->ndev))
-		return RDMA_ROUTE_UNREACHABLE;
-
-	if (!bound) {
-		/* A local route names the loopback or the VRF, where RDMA does not run. */
-		ndev = READ_ONCE(flow->entry->dev);
-		if (flow->local)
-			owner = caps_find_owner(flow->net, &flow->dst,
-						flow->ndev ?: l3mdev_master_dev_rcu(ndev));
-		set_netdev(flow, owner ?: ndev);
-	}
-
-	flow->multicast = rdma_is_multicast_addr(&flow->dst);
-	flow->gateway &= !flow->multicast;
-	if (!flow_has_source(flow) || (flow->gateway && needs_scope(&flow->src)))
-		return RDMA_ROUTE_NO_SOURCE;
-	return RDMA_ROUTE_OK;
-}
-
-static enum rdma_route_cause resolve_flow(struct caps_flow *flow, int ifindex)
-{
-	struct net_device *owner;
-
-	if (ifindex) {
-		set_netdev(flow, dev_get_by_index_rcu(flow->net, ifindex));
-		if (!flow->ndev)
-			return RDMA_ROUTE_NO_NETDEV;
-		if (!netif_running(flow->ndev))
-			return RDMA_ROUTE_DOWN;
-	}
-
-	if (flow_has_source(flow)) {
-		if (rdma_is_multicast_addr(&flow->src))
-			return RDMA_ROUTE_INVALID;
-		if (!ifindex && needs_scope(&flow->src))
-			return RDMA_ROUTE_NO_SCOPE;
-		owner = caps_find_owner(flow->net, &flow->src, flow->ndev);
-		if (!owner)
-			return RDMA_ROUTE_NO_SOURCE;
-		set_netdev(flow, owner);
-		if (!netif_running(owner))
-			return RDMA_ROUTE_DOWN;
-	}
-
-	if (ipv6_addr_any(&flow->dst))
-		return RDMA_ROUTE_OK;
-	if (!flow->ndev && needs_scope(&flow->dst))
-		return RDMA_ROUTE_NO_SCOPE;
-	return caps_flow_route(flow);
-}
-
-enum rdma_route_cause caps_flow_from_query(struct caps_flow *flow,
+enum rdma_route_cause caps_flow_from_query(struct caps_net_flow *flow,
 					   const struct rdma_route_query *query)
 {
 	enum rdma_route_cause cause = RDMA_ROUTE_OK;
+	struct caps_flow *ip = &flow->ip;
 	int ifindex = query->ifindex;
 
+	ip->stack = &kernel_stack;
 	flow->net = query->net;
 	if (query->dst)
-		cause = parse_address(flow, query->dst, &flow->dst, &ifindex);
+		cause = parse_address(ip, query->dst, &ip->dst, &ifindex);
 	if (!cause && query->src && query->src->sa_family != AF_UNSPEC)
-		cause = parse_address(flow, query->src, &flow->src, &ifindex);
+		cause = parse_address(ip, query->src, &ip->src, &ifindex);
 	if (cause)
 		return cause;
 
 	rcu_read_lock();
-	cause = resolve_flow(flow, ifindex);
+	cause = caps_flow_resolve(ip, ifindex);
+	flow->ndev = dev_get_by_index_rcu(flow->net, ip->netdev.ifindex);
+	dev_hold(flow->ndev);
+	rcu_read_unlock();
+	return cause || flow->ndev || !ip->netdev.ifindex ? cause : RDMA_ROUTE_NO_NETDEV;
+}
+
+/* Route from a RoCE row to a peer that is known to be there. The caller has set @flow->net. */
+enum rdma_route_cause caps_flow_from_gid(struct caps_net_flow *flow, const struct ib_gid_attr *sgid,
+					 const union ib_gid *dgid)
+{
+	enum rdma_route_cause cause;
+
+	rcu_read_lock();
+	flow->ndev = rcu_dereference(sgid->ndev);
+	dev_hold(flow->ndev);
+	flow->ip = (struct caps_flow){
+		.stack		= &kernel_stack,
+		.family		= gid_family(dgid),
+		.src_gid	= sgid->gid,
+		.dst		= *gid_address(dgid),
+		.netdev		= caps_netdev_facts(flow->ndev),
+		.may_guess	= true,
+	};
+	cause = flow->ndev ? caps_flow_route(&flow->ip) : RDMA_ROUTE_NO_SOURCE;
 	rcu_read_unlock();
 	return cause;
 }
 
-void caps_flow_put(struct caps_flow *flow)
+void caps_flow_put(struct caps_net_flow *flow)
 {
 	dst_release(flow->entry);
 	dev_put(flow->ndev);

@@ -50,35 +50,37 @@ static int wait_for_neighbour(struct neighbour *neighbour)
  * Bound to one netdev, IPv4 routes to the host's other addresses as if to neighbours,
  * but their ARP would never be answered.
  */
-static bool is_local_peer(const struct caps_flow *flow)
+static bool is_local_peer(const struct caps_net_flow *flow)
 {
-	if (flow->local || flow->gateway || flow->family != AF_INET)
-		return flow->local;
-	return inet_addr_type_dev_table(flow->net, flow->ndev, flow->dst.s6_addr32[3]) == RTN_LOCAL;
+	if (flow->ip.local || flow->ip.gateway || flow->ip.family != AF_INET)
+		return flow->ip.local;
+	return inet_addr_type_dev_table(flow->net, flow->ndev,
+					flow->ip.dst.s6_addr32[3]) == RTN_LOCAL;
 }
 
-static void copy_local_mac(const struct caps_flow *flow, u8 *mac)
+static void copy_local_mac(const struct caps_net_flow *flow, u8 *mac)
 {
+	const struct caps_netdev vrf = { flow->ip.netdev.vrf, flow->ip.netdev.vrf };
 	struct net_device *owner;
 
 	rcu_read_lock();
-	owner = caps_find_owner(flow->net, &flow->dst, flow->ndev);
+	owner = caps_find_owner(flow->net, &flow->ip.dst, &flow->ip.netdev);
 	if (!owner)
-		owner = caps_find_owner(flow->net, &flow->dst, l3mdev_master_dev_rcu(flow->ndev));
+		owner = caps_find_owner(flow->net, &flow->ip.dst, &vrf);
 	ether_addr_copy(mac, (owner ?: flow->ndev)->dev_addr);
 	rcu_read_unlock();
 }
 
 /* Set a routed flow's destination MAC and hop limit. May sleep for the neighbour's answer. */
-int caps_flow_next_hop(const struct caps_flow *flow, struct rdma_ah_attr *ah_attr)
+int caps_flow_next_hop(const struct caps_net_flow *flow, struct rdma_ah_attr *ah_attr)
 {
-	const void *dst = &flow->dst;
+	const void *dst = &flow->ip.dst;
 	struct neighbour *neighbour;
 	char mac[MAX_ADDR_LEN] = {};
 	int err;
 
-	if (flow->family == AF_INET) {
-		dst = &flow->dst.s6_addr32[3];
+	if (flow->ip.family == AF_INET) {
+		dst = &flow->ip.dst.s6_addr32[3];
 		ah_attr->grh.hop_limit = ip4_dst_hoplimit(flow->entry);
 	} else if (IS_ENABLED(CONFIG_IPV6)) {
 		ah_attr->grh.hop_limit = ip6_dst_hoplimit(flow->entry);

@@ -49,7 +49,7 @@ struct search {
 typedef bool (*sender_fn)(struct search *search, const struct caps_sender *sender);
 
 /* Visit each port that the query allows and that can send for @flow, until told to stop. */
-static bool walk_senders(struct search *search, const struct caps_flow *flow, sender_fn visit)
+static bool walk_senders(struct search *search, const struct caps_net_flow *flow, sender_fn visit)
 {
 	const struct rdma_route_query *query = search->query;
 	unsigned long first = query->device ? query->device->index : 0, index;
@@ -98,19 +98,17 @@ static void note_answer(struct rdma_route_result *route, const struct caps_sende
 	route->removals = sender->cdev->removals;
 	route->device = sender->device;
 	route->sgid_attr = attr;
-	route->src = sender->flow->src;
+	route->src = sender->flow->ip.src;
 	route->pkey = IB_DEFAULT_PKEY_FULL;
+	route->pkey_index = 0;
 	route->device_name[0] = '\0';
+	if (!cap_roce_address(sender->caps))
+		caps_sender_pkey(sender, &route->pkey_index, &route->pkey);
 
 	rcu_read_lock();
 	if (cap_roce_address(sender->caps)) {
 		route->src = *gid_address(&attr->gid);
 		ndev = rcu_dereference(attr->ndev) ?: ndev;
-	} else if (ndev && ndev->type == ARPHRD_INFINIBAND) {
-		/* IPoIB's broadcast group has the P_Key in its GID. */
-		route->pkey = ndev->broadcast[8] << 8 | ndev->broadcast[9];
-	} else {
-		ib_get_cached_pkey(sender->device, sender->port, 0, &route->pkey);
 	}
 	name_netdev(route, ndev);
 	rcu_read_unlock();
@@ -169,14 +167,15 @@ static bool named_port_exists(const struct rdma_route_query *query)
 
 /* @cause is what the IP stack said of @flow. Returns the final one. */
 static enum rdma_route_cause search_ports(const struct rdma_route_query *query,
-					  const struct caps_flow *flow, enum rdma_route_cause cause,
+					  const struct caps_net_flow *flow,
+					  enum rdma_route_cause cause,
 					  struct rdma_route_result *route)
 {
-	const struct caps_flow anywhere = { .net = query->net };
+	const struct caps_net_flow anywhere = { .net = query->net };
 	struct search search = {
 		.query = query,
 		.question = { .protocol = query->protocol, .needs = query->needs,
-			      .family = flow->family, .multicast = flow->multicast },
+			      .family = flow->ip.family, .multicast = flow->ip.multicast },
 		.route = route,
 		.rank = RANK_UNUSABLE,
 	};
@@ -185,7 +184,7 @@ static enum rdma_route_cause search_ports(const struct rdma_route_query *query,
 		return RDMA_ROUTE_NO_PORT;
 
 	if (!cause) {
-		set_gateway(&search.question, flow->gateway);
+		set_gateway(&search.question, flow->ip.gateway);
 		route->cause = RDMA_ROUTE_NOT_RDMA;
 		walk_senders(&search, flow, rank_sender);
 		cause = route->cause;
@@ -214,7 +213,7 @@ static enum rdma_route_cause search_ports(const struct rdma_route_query *query,
 int rdma_route_get(const struct rdma_route_query *query, struct rdma_route_result *route)
 {
 	enum rdma_route_cause cause;
-	struct caps_flow flow = {};
+	struct caps_net_flow flow = {};
 
 	memset(route, 0, sizeof(*route));
 	if (!query->net || query->protocol >= RDMA_PROTO_COUNT || (query->port && !query->device) ||
@@ -222,7 +221,7 @@ int rdma_route_get(const struct rdma_route_query *query, struct rdma_route_resul
 		return caps_route_conclude(route, RDMA_ROUTE_INVALID);
 
 	cause = caps_flow_from_query(&flow, query);
-	route->gateway = flow.gateway;
+	route->gateway = flow.ip.gateway;
 	name_netdev(route, flow.ndev);
 
 	down_read(&caps_devices_rwsem);
@@ -240,7 +239,7 @@ EXPORT_SYMBOL_GPL(rdma_route_get);
  * @buf: for the line, which is cut short if it does not fit
  * @size: the size of @buf, at least 1; RDMA_ROUTE_TEXT_LEN suffices
  *
- * Such as "eth0: rxe0/1: the link is down; try again". Names are escaped.
+ * Such as "eth0: rxe0/1: roce-v1 is not supported". Names are escaped.
  *
  * Context: Any.
  * Return: @buf.

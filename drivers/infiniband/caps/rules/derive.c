@@ -39,7 +39,8 @@ static const struct quirk {
 	{ RDMA_DRIVER_RXE,	FACT_ROCE,	.set = RDMA_CAP_UC },
 	{ COMPAT_DRIVER_IONIC,	FACT_ROCE,	.set = RDMA_CAP_UC },
 	/* Its kernel send path refuses the atomics that it advertises. */
-	{ RDMA_DRIVER_MLX5,	FACT_IB_TRANSPORT, .clear = RDMA_CAP_ATOMICS },
+	{ RDMA_DRIVER_MLX5,	FACT_IB_TRANSPORT, .unless = FACT_PROGRAM,
+	  .clear = RDMA_CAP_ATOMICS },
 	/* Without segmentation, it offloads checksums only on its own IPoIB netdev. */
 	{ RDMA_DRIVER_MLX5,	FACT_LIDS,	.unless = FACT_UD_TSO, .clear = RDMA_CAP_UD_CSUM },
 	/* These advertise what their send paths have no opcode for. */
@@ -52,7 +53,9 @@ static const struct quirk {
 	{ RDMA_DRIVER_QEDR,	FACT_ROCE,	.clear = RDMA_CAP_UD,
 	  .completions = WC_NO_SRC_QP_ON_QP1 },
 	/* RC is for user space only. */
-	{ COMPAT_DRIVER_MANA,	FACT_ROCE,	.clear = RDMA_CAP_RC },
+	{ COMPAT_DRIVER_MANA,	FACT_ROCE,	.unless = FACT_PROGRAM, .clear = RDMA_CAP_RC },
+	/* It has no kernel verbs, and its datagrams are its own. */
+	{ RDMA_DRIVER_EFA,	FACT_PROGRAM,	.set = RDMA_CAP_UD },
 	/* Stable kernels took its RoCE mode without the UD and GSI QPs. */
 	{ RDMA_DRIVER_ERDMA,	FACT_ROCE,	.unless = FACT_AH_SIZE,
 	  .clear = RDMA_CAP_UD | RDMA_CAP_IB_GS | RDMA_CAP_IB_CM },

@@ -12,13 +12,48 @@ u32 caps_kin(enum rdma_protocol protocol)
 }
 
 /* The first address of the other family will do, but a global one beats a link-local one. */
-void caps_offer_alt_gid(struct rdma_endpoint *endpoint, const union ib_gid *gid)
+static void caps_offer_alt_gid(struct rdma_endpoint *endpoint, const union ib_gid *gid)
 {
 	if (gid_family(gid) == gid_family(&endpoint->gid))
 		return;
 	if (!gid_family(&endpoint->alt_gid) ||
 	    (gid_is_link_local(&endpoint->alt_gid) && !gid_is_link_local(gid)))
 		endpoint->alt_gid = *gid;
+}
+
+/* An iWARP port's GID is its MAC address, which no peer can use: offer each IP address. */
+void caps_offer_iwarp_address(struct rdma_endpoint *endpoint, const union ib_gid *address)
+{
+	if (gid_is_link_local(address))
+		return;
+	if (gid_family(&endpoint->gid))
+		caps_offer_alt_gid(endpoint, address);
+	else
+		endpoint->gid = *address;
+}
+
+/* Offer each row of the netdev that the endpoint's own GID is for. */
+void caps_offer_roce_row(struct rdma_endpoint *endpoint, const struct caps_row_facts *row)
+{
+	enum rdma_protocol protocol = caps_gid_protocol(row->type, RDMA_PROTO_UNSPEC);
+
+	if (!caps_row_is_usable(row))
+		return;
+	/* A full table may hold an address under one version only. */
+	if (!memcmp(row->gid, &endpoint->gid, sizeof(endpoint->gid)))
+		endpoint->protocols |= BIT(protocol);
+	else if (protocol == endpoint->protocol)
+		caps_offer_alt_gid(endpoint, row->gid);
+}
+
+/* Until a subnet manager has been, some drivers report 0xffff. */
+void caps_describe_lids(struct rdma_endpoint *endpoint, struct rdma_caps caps, u32 lid, u32 sm_lid)
+{
+	u32 max_lid = caps_protocols[endpoint->protocol].max_lid;
+
+	endpoint->lid = lid <= max_lid ? lid : 0;
+	endpoint->sm_lid = sm_lid <= max_lid ? sm_lid : 0;
+	endpoint->grh_required = cap_grh_required(caps);
 }
 
 /**
@@ -88,6 +123,21 @@ static void match_pkey(struct rdma_match *match)
 		match->mismatches |= RDMA_MISMATCH_MEMBERSHIP;
 }
 
+/* Most fabrics keep the default prefix, but each has one manager, and no LID twice. */
+static bool fabrics_differ(const struct rdma_endpoint *one, const struct rdma_endpoint *other)
+{
+	if (!one->lid || !other->lid)
+		return false;
+	if (one->gid.global.subnet_prefix != other->gid.global.subnet_prefix)
+		return true;
+	if (!one->sm_lid || !other->sm_lid)
+		return false;
+	/* A virtual function shares its LID, and is reached by a GRH. */
+	return one->sm_lid != other->sm_lid ||
+	       (one->lid == other->lid && !one->grh_required && !other->grh_required &&
+		one->gid.global.interface_id != other->gid.global.interface_id);
+}
+
 /**
  * rdma_endpoint_match() - whether an initiator can talk to a responder
  * @initiator: the side that sends first, by the protocol that it uses
@@ -111,6 +161,8 @@ bool rdma_endpoint_match(const struct rdma_endpoint *initiator,
 		.common_protocols	= initiator->protocols & responder->protocols,
 		.pkey			= initiator->pkey,
 		.responder_pkey		= responder->pkey,
+		.mtu			= initiator->mtu,
+		.responder_mtu		= responder->mtu,
 	};
 
 	if (match->protocol >= RDMA_PROTO_COUNT ||
@@ -120,6 +172,13 @@ bool rdma_endpoint_match(const struct rdma_endpoint *initiator,
 		match_family(initiator, responder, match);
 	if (match->common_protocols & caps_protocols_with(FACT_IB_TRANSPORT))
 		match_pkey(match);
+	if ((match->common_protocols & caps_protocols_with(FACT_LIDS)) &&
+	    fabrics_differ(initiator, responder))
+		match->mismatches |= RDMA_MISMATCH_SUBNET;
+	/* On InfiniBand, a path record has the lesser MTU. */
+	if ((match->common_protocols & caps_protocols_with(FACT_ROCE)) && responder->mtu &&
+	    initiator->mtu > responder->mtu && !(initiator->qpn && responder->qpn))
+		match->mismatches |= RDMA_MISMATCH_MTU;
 	return !match->mismatches;
 }
 EXPORT_SYMBOL_GPL(rdma_endpoint_match);
@@ -183,6 +242,11 @@ const char *rdma_match_text(const struct rdma_match *match, char *buf, size_t si
 		print_family(&text, match);
 	if (match->mismatches & (RDMA_MISMATCH_PARTITION | RDMA_MISMATCH_MEMBERSHIP))
 		print_pkey(&text, match);
+	if (match->mismatches & RDMA_MISMATCH_MTU)
+		seq_buf_printf(&text, "; MTU: initiator has %u, responder %u (%s)", match->mtu,
+			       match->responder_mtu, "the same on both netdevs would work");
+	if (match->mismatches & RDMA_MISMATCH_SUBNET)
+		seq_buf_printf(&text, "; subnet: the ports are on different fabrics");
 	return buf;
 }
 EXPORT_SYMBOL_GPL(rdma_match_text);

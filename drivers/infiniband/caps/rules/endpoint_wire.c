@@ -17,7 +17,15 @@ struct endpoint_wire {
 	__be32 qkey;
 	u8 gid[16];
 	u8 alt_gid[16];
+	/* Version 1 ends here. */
+	__be32 sm_lid;
+	__be16 mtu;
 } __packed;
+
+static const u8 wire_lengths[RDMA_ENDPOINT_VERSION + 1] = {
+	[1] = offsetof(struct endpoint_wire, sm_lid),
+	[2] = sizeof(struct endpoint_wire),
+};
 
 static_assert(sizeof(struct endpoint_wire) == RDMA_ENDPOINT_LEN, "the wire form is fixed");
 
@@ -35,6 +43,7 @@ static const char * const fault_texts[] = {
 	[RDMA_ENDPOINT_BAD_PKEY]	= "the endpoint's P_Key does not fit its protocol",
 	[RDMA_ENDPOINT_BAD_GRH]		= "the endpoint asks for a GRH, but has no use for LIDs",
 	[RDMA_ENDPOINT_BAD_QPN]		= "the endpoint's QP number is wider than 24 bits",
+	[RDMA_ENDPOINT_BAD_MTU]		= "the endpoint's MTU does not fit its protocol",
 };
 
 /**
@@ -55,8 +64,9 @@ static enum rdma_endpoint_fault check_addresses(const struct rdma_endpoint *endp
 	sa_family_t family = gid_family(&endpoint->gid);
 	sa_family_t alt_family = gid_family(&endpoint->alt_gid);
 	bool ip = caps_protocol_has(endpoint->protocol, FACT_IP);
+	u32 max_lid = caps_protocols[endpoint->protocol].max_lid;
 
-	if (endpoint->lid > caps_protocols[endpoint->protocol].max_lid)
+	if (endpoint->lid > max_lid || endpoint->sm_lid > max_lid)
 		return RDMA_ENDPOINT_BAD_LID;
 	/* Other protocols' GIDs are their drivers' business. */
 	if ((caps_protocol_has(endpoint->protocol, FACT_IB_TRANSPORT) || (ip && family)) &&
@@ -87,6 +97,9 @@ static enum rdma_endpoint_fault check_endpoint(const struct rdma_endpoint *endpo
 		return RDMA_ENDPOINT_BAD_GRH;
 	if (endpoint->qpn & ~WIRE_QPN_MASK)
 		return RDMA_ENDPOINT_BAD_QPN;
+	if (endpoint->mtu && (!has_pkeys || (endpoint->mtu & (endpoint->mtu - 1)) ||
+			      endpoint->mtu < CAPS_MIN_MTU || endpoint->mtu > CAPS_MAX_MTU))
+		return RDMA_ENDPOINT_BAD_MTU;
 	return check_addresses(endpoint);
 }
 
@@ -129,21 +142,27 @@ int rdma_endpoint_encode(const struct rdma_endpoint *endpoint, u8 wire[RDMA_ENDP
 	out->qkey = cpu_to_be32(endpoint->qkey);
 	memcpy(out->gid, &endpoint->gid, sizeof(out->gid));
 	memcpy(out->alt_gid, &endpoint->alt_gid, sizeof(out->alt_gid));
+	out->sm_lid = cpu_to_be32(endpoint->sm_lid);
+	out->mtu = cpu_to_be16(endpoint->mtu);
 	return 0;
 }
 EXPORT_SYMBOL_GPL(rdma_endpoint_encode);
 
-static enum rdma_endpoint_fault unpack_endpoint(struct rdma_endpoint *endpoint,
-						const struct endpoint_wire *in, size_t len)
+static enum rdma_endpoint_fault unpack_endpoint(struct rdma_endpoint *endpoint, const u8 *wire,
+						size_t len)
 {
+	struct endpoint_wire whole = {}, *in = &whole;
 	u16 flags;
 
-	/* The version comes first, since another may have another length. */
-	if (len && in->version != RDMA_ENDPOINT_VERSION)
+	if (!len)
+		return RDMA_ENDPOINT_SHORT;
+	if (!wire[0] || wire[0] > RDMA_ENDPOINT_VERSION)
 		return RDMA_ENDPOINT_UNKNOWN_VERSION;
-	if (len != sizeof(*in))
-		return len < sizeof(*in) ? RDMA_ENDPOINT_SHORT : RDMA_ENDPOINT_OVERSIZED;
+	if (len != wire_lengths[wire[0]])
+		return len < wire_lengths[wire[0]] ? RDMA_ENDPOINT_SHORT : RDMA_ENDPOINT_OVERSIZED;
 
+	/* What an earlier version lacks stays 0, for unknown. */
+	memcpy(&whole, wire, len);
 	flags = be16_to_cpu(in->flags);
 	if (flags & ~WIRE_GRH_REQUIRED)
 		return RDMA_ENDPOINT_RESERVED;
@@ -157,6 +176,8 @@ static enum rdma_endpoint_fault unpack_endpoint(struct rdma_endpoint *endpoint,
 	endpoint->qkey = be32_to_cpu(in->qkey);
 	memcpy(&endpoint->gid, in->gid, sizeof(in->gid));
 	memcpy(&endpoint->alt_gid, in->alt_gid, sizeof(in->alt_gid));
+	endpoint->sm_lid = be32_to_cpu(in->sm_lid);
+	endpoint->mtu = be16_to_cpu(in->mtu);
 	return check_endpoint(endpoint);
 }
 

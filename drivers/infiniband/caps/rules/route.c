@@ -22,12 +22,12 @@ static const struct {
 				      "no such netdev in this namespace" },
 	[RDMA_ROUTE_NO_PORT]	  = { "no-port", -ENODEV, false,
 				      "no such RDMA port in this namespace" },
-	[RDMA_ROUTE_NO_MEMORY]	  = { "no-memory", -ENOMEM, true, "out of memory" },
+	[RDMA_ROUTE_NO_MEMORY]	  = { "no-memory", -ENOMEM, true, "out of memory: try again" },
 	[RDMA_ROUTE_NAMESPACE]	  = { "namespace", -ENODEV, false, "no GID in this namespace" },
 	[RDMA_ROUTE_PROHIBITED]	  = { "prohibited", -EHOSTUNREACH, false,
 				      "the routing table rejects the destination" },
 	[RDMA_ROUTE_UNREACHABLE]  = { "unreachable", -ENETUNREACH, true,
-				      "no IP route to the destination" },
+				      "no IP route to the destination: add one" },
 	[RDMA_ROUTE_NO_SOURCE]	  = { "no-source", -EADDRNOTAVAIL, true,
 				      "the outgoing netdev lacks the source address" },
 	[RDMA_ROUTE_NOT_RDMA]	  = { "not-rdma", -ENODEV, false,
@@ -39,9 +39,20 @@ static const struct {
 	},
 	[RDMA_ROUTE_NOT_ALLOWED]  = { "not-allowed", -EPERM, false,
 				      "is not allowed: an override takes CAP_NET_ADMIN" },
+	[RDMA_ROUTE_BACKUP]	  = { "backup", -EADDRNOTAVAIL, true,
+				      "it is a bond's backup link: use the active one" },
+	[RDMA_ROUTE_NO_ADDRESS]	  = { "no-address", -EADDRNOTAVAIL, true,
+				      "no usable IP address: give its netdev one" },
 	[RDMA_ROUTE_NO_GID]	  = { "no-gid", -EADDRNOTAVAIL, true,
-				      "the GID table has no row for the address" },
-	[RDMA_ROUTE_DOWN]	  = { "down", -ENETDOWN, true, "the link is down" },
+				      "the GID table has no row for the address yet: try again" },
+	[RDMA_ROUTE_TABLE_FULL]	  = { "table-full", -EADDRNOTAVAIL, false,
+		"the GID table is full: remove other addresses, then add this one again" },
+	[RDMA_ROUTE_DOWN]	  = { "down", -ENETDOWN, true,
+		"the link is down: check the cable, and that both ends are up" },
+	[RDMA_ROUTE_NO_MANAGER]	  = { "no-subnet-manager", -ENETDOWN, true,
+				      "no subnet manager: start one, such as opensm" },
+	[RDMA_ROUTE_NO_PKEY]	  = { "no-pkey", -ENETDOWN, false,
+		"the port is not in the netdev's partition: add it at the subnet manager" },
 };
 
 static const char * const reasons[] = {
@@ -78,7 +89,8 @@ static enum rdma_route_cause choose_protocol(const struct caps_port_facts *port,
 		return RDMA_ROUTE_OK;
 
 	/* A gateway may replace a default, but never what the caller named. */
-	for (; choices && !question->protocol; choices &= choices - 1) {
+	for (; choices && !question->protocol && !question->keeps_default;
+	     choices &= choices - 1) {
 		if (rdma_protocol_routable(__ffs(choices))) {
 			offer->protocol = __ffs(choices);
 			offer->reason = RDMA_REASON_GATEWAY;
@@ -116,18 +128,66 @@ unsigned int caps_rank_address(const union ib_gid *address, sa_family_t family)
 	       (gid_is_link_local(address) ? RANK_LINK_LOCAL : 0);
 }
 
-/* @live says whether the row's netdev is up and has carrier. */
-unsigned int caps_rank_roce_row(const union ib_gid *gid, enum ib_gid_type type, bool live,
+/* ib_core makes a row for every address, and one of its own, whether they work or not. */
+bool caps_row_is_usable(const struct caps_row_facts *row)
+{
+	return !row->netdev.bond_link &&
+	       (row->address || (row->type == IB_GID_TYPE_ROCE && gid_spells_mac(row->gid)));
+}
+
+unsigned int caps_rank_roce_row(const struct caps_row_facts *row,
 				const struct caps_question *question,
 				const struct caps_offer *offer)
 {
-	unsigned int rank = caps_rank_address(gid, question->family);
+	unsigned int rank = caps_rank_address(row->gid, question->family);
 
-	if (!live)
+	if (!caps_row_is_usable(row))
+		return RANK_UNUSABLE;
+	if (row->address != CAPS_ADDRESS_PREFERRED)
+		rank |= row->address ? RANK_DEPRECATED : RANK_NO_ADDRESS;
+	if (!row->netdev.live)
 		rank |= RANK_DOWN;
-	if (type != rdma_protocol_gid_type(offer->protocol))
+	if (row->type != rdma_protocol_gid_type(offer->protocol))
 		rank |= question->protocol ? RANK_UNUSABLE : RANK_NOT_DEFAULT;
 	return rank;
+}
+
+/* An iWARP port's one row stands for its @own netdev, and for that netdev's VLANs or parent. */
+bool caps_iwarp_serves(const struct caps_netdev *own, const struct caps_netdev *netdev)
+{
+	return netdev->ifindex == own->ifindex || netdev->vlan_base == own->ifindex ||
+	       own->vlan_base == netdev->ifindex;
+}
+
+/*
+ * A RoCE port can be down while its netdev has a carrier, and in a bond the reverse.
+ * An iWARP port's state is no guide: some drivers report INIT without an IPv4 address.
+ */
+enum rdma_route_cause caps_judge_link(struct rdma_caps caps, const struct caps_link_facts *link)
+{
+	if (cap_tcp_address(caps))
+		return link->netdev_down || link->lower_down ? RDMA_ROUTE_DOWN : RDMA_ROUTE_OK;
+	if (link->state < IB_PORT_INIT)
+		return RDMA_ROUTE_DOWN;
+	if (link->state < IB_PORT_ACTIVE)
+		return cap_lid_address(caps) ? RDMA_ROUTE_NO_MANAGER : RDMA_ROUTE_DOWN;
+	/* Such a netdev has no carrier either. */
+	if (link->lacks_pkey)
+		return RDMA_ROUTE_NO_PKEY;
+	return link->netdev_down ? RDMA_ROUTE_DOWN : RDMA_ROUTE_OK;
+}
+
+/* Why a RoCE port has no row for @flow. The routing table may borrow another netdev's source. */
+enum rdma_route_cause caps_explain_no_row(const struct caps_flow *flow, bool holds_source,
+					  bool backup, bool table_full)
+{
+	if (flow_has_source(flow) && !holds_source)
+		return RDMA_ROUTE_NO_SOURCE;
+	if (backup)
+		return RDMA_ROUTE_BACKUP;
+	if (table_full)
+		return RDMA_ROUTE_TABLE_FULL;
+	return flow_has_source(flow) ? RDMA_ROUTE_NO_GID : RDMA_ROUTE_NO_ADDRESS;
 }
 
 /* The best row may be of another version than was offered, if a full table has no other. */
@@ -180,7 +240,7 @@ void caps_print_refusal(struct seq_buf *text, const struct rdma_route_result *ro
 	if (route->cause >= RDMA_ROUTE_UNSUPPORTED && route->cause <= RDMA_ROUTE_NOT_ALLOWED)
 		seq_buf_printf(text, "%s ",
 			       route->protocol ? rdma_protocol_name(route->protocol) : "RDMA");
-	seq_buf_printf(text, "%s%s", causes[route->cause].text, route->retry ? "; try again" : "");
+	seq_buf_printf(text, "%s", causes[route->cause].text);
 }
 
 /**

@@ -52,6 +52,8 @@
 #define FACT_ODP		BIT_ULL(48)
 #define FACT_UD_CSUM		BIT_ULL(45)
 #define FACT_UD_TSO		BIT_ULL(46)
+/* Ask what a program can use, in place of a kernel ULP. */
+#define FACT_PROGRAM		BIT_ULL(47)
 /* And these are the traits of its protocols, which the rules add by themselves: */
 #define FACT_CONNECTS		BIT_ULL(59)	/* RC QPs and a connection manager */
 #define FACT_IB_TRANSPORT	BIT_ULL(60)	/* datagrams, immediate data and P_Keys */
@@ -91,6 +93,7 @@ struct caps_question {
 	bool may_override;
 	bool gateway;			/* the peer is behind one */
 	bool has_resolver;		/* a program, such as ibacm, can find InfiniBand routers */
+	bool keeps_default;		/* whatever the gateway, as the stock RDMA CM does */
 	bool multicast;
 	sa_family_t family;
 	const struct rdma_needs *needs;	/* or NULL */
@@ -105,11 +108,96 @@ struct caps_offer {
 
 /* What is wrong with a GID. A worse fault has a higher bit, and the least rank wins. */
 #define RANK_IPV6		BIT(0)
-#define RANK_NOT_DEFAULT	BIT(1)
-#define RANK_LINK_LOCAL		BIT(2)
-#define RANK_DOWN		BIT(3)
-#define RANK_UNSURE_VLAN	BIT(4)
-#define RANK_UNUSABLE		BIT(5)
+#define RANK_DEPRECATED		BIT(1)
+#define RANK_NOT_DEFAULT	BIT(2)
+#define RANK_LINK_LOCAL		BIT(3)
+#define RANK_NO_ADDRESS		BIT(4)
+#define RANK_DOWN		BIT(5)
+#define RANK_UNSURE_VLAN	BIT(6)
+#define RANK_UNUSABLE		BIT(7)
+
+/* ib_core keeps up to this many slots of a RoCE table for its own link-local GIDs. */
+#define CAPS_RESERVED_GID_SLOTS	2
+#define CAPS_MIN_MTU		256
+#define CAPS_MAX_MTU		4096
+
+enum caps_address_state {
+	CAPS_ADDRESS_UNUSABLE,	/* absent, or not through duplicate detection */
+	CAPS_ADDRESS_DEPRECATED,
+	CAPS_ADDRESS_PREFERRED,
+};
+
+/* All zero for no netdev. */
+struct caps_netdev {
+	int ifindex;
+	int vrf;		/* the one that it is in, or is */
+	int vlan_base;		/* the netdev below its VLANs, if it is one */
+	bool running;
+	bool live;		/* running, with a carrier */
+	bool loopback;
+	bool bond_link;
+};
+
+/* A row of a RoCE port's table. */
+struct caps_row_facts {
+	const union ib_gid *gid;
+	enum ib_gid_type type;
+	enum caps_address_state address;
+	struct caps_netdev netdev;
+};
+
+/* What lies between a port and the wire. */
+struct caps_link_facts {
+	enum ib_port_state state;
+	bool netdev_down;	/* the one to send by */
+	bool lower_down;	/* an iWARP port's own */
+	bool lacks_pkey;	/* that of the IPoIB netdev */
+};
+
+/* What the routing table says. */
+struct caps_hop {
+	struct in6_addr src;
+	int ifindex;
+	bool gateway;
+	bool local;
+	bool guessed;		/* it has no route, so IPv4 takes the peer to be on the link */
+};
+
+struct caps_flow;
+
+/* Returns whether to stop. */
+typedef bool (*caps_address_fn)(const union ib_gid *address, void *context);
+
+/* The rules' questions to an IP stack: the kernel's, or one seen through rtnetlink. */
+struct caps_stack {
+	struct caps_netdev (*netdev)(struct caps_flow *flow, int ifindex);
+	/* The holder of @addr that caps_rank_holder() ranks least, or 0. */
+	int (*owner)(struct caps_flow *flow, const struct in6_addr *addr,
+		     const struct caps_netdev *scope);
+	/* Visit the usable addresses of the flow's netdev, and return whether @visit stopped. */
+	bool (*addresses)(struct caps_flow *flow, caps_address_fn visit, void *context);
+	enum rdma_route_cause (*route)(struct caps_flow *flow, const struct in6_addr *src, int oif,
+				       struct caps_hop *hop);
+};
+
+/*
+ * A question to the IP stack, and its answer. An address is all zero until it is known.
+ * With a source, @netdev is the one to leave by; without, it may be a VRF.
+ */
+struct caps_flow {
+	const struct caps_stack *stack;
+	sa_family_t family;
+	union {
+		struct in6_addr src;
+		union ib_gid src_gid;
+	};
+	struct in6_addr dst;
+	struct caps_netdev netdev;
+	bool may_guess;		/* a peer without a route is known to be on the link */
+	bool gateway;
+	bool local;
+	bool multicast;
+};
 
 /* What a driver's completions get wrong. */
 #define WC_NO_VLAN_ON_UD	BIT(0)
@@ -141,6 +229,7 @@ u32 caps_protocols_with(u64 traits);
 enum rdma_protocol caps_gid_protocol(enum ib_gid_type type, enum rdma_protocol otherwise);
 u32 caps_choices(struct rdma_caps caps);
 enum rdma_protocol caps_first_default(struct rdma_caps caps, enum rdma_protocol wish);
+u16 caps_roce_mtu(unsigned int netdev_mtu);
 
 /* names.c */
 struct seq_buf caps_text(char *buf, size_t size);
@@ -164,18 +253,32 @@ enum rdma_route_cause caps_make_offer(const struct caps_port_facts *port,
 				      const struct caps_question *question,
 				      struct caps_offer *offer);
 unsigned int caps_rank_address(const union ib_gid *address, sa_family_t family);
-unsigned int caps_rank_roce_row(const union ib_gid *gid, enum ib_gid_type type, bool live,
+bool caps_row_is_usable(const struct caps_row_facts *row);
+unsigned int caps_rank_roce_row(const struct caps_row_facts *row,
 				const struct caps_question *question,
 				const struct caps_offer *offer);
+bool caps_iwarp_serves(const struct caps_netdev *own, const struct caps_netdev *netdev);
+enum rdma_route_cause caps_judge_link(struct rdma_caps caps, const struct caps_link_facts *link);
+enum rdma_route_cause caps_explain_no_row(const struct caps_flow *flow, bool holds_source,
+					  bool backup, bool table_full);
 void caps_follow_row(struct caps_offer *offer, enum ib_gid_type type);
 unsigned int caps_rank_vlan(u16 row_vlan, u16 wanted_vlan, bool also_untagged);
 int caps_route_errno(enum rdma_route_cause cause);
 int caps_route_conclude(struct rdma_route_result *route, enum rdma_route_cause cause);
 void caps_print_refusal(struct seq_buf *text, const struct rdma_route_result *route);
 
+/* flow.c */
+bool caps_needs_scope(const struct in6_addr *addr);
+unsigned int caps_rank_holder(const struct caps_netdev *holder, const struct caps_netdev *scope);
+enum rdma_route_cause caps_routing_cause(int err);
+enum rdma_route_cause caps_flow_route(struct caps_flow *flow);
+enum rdma_route_cause caps_flow_resolve(struct caps_flow *flow, int ifindex);
+
 /* endpoint.c */
 u32 caps_kin(enum rdma_protocol protocol);
-void caps_offer_alt_gid(struct rdma_endpoint *endpoint, const union ib_gid *gid);
+void caps_offer_iwarp_address(struct rdma_endpoint *endpoint, const union ib_gid *address);
+void caps_offer_roce_row(struct rdma_endpoint *endpoint, const struct caps_row_facts *row);
+void caps_describe_lids(struct rdma_endpoint *endpoint, struct rdma_caps caps, u32 lid, u32 sm_lid);
 const union ib_gid *caps_connection_source(const struct rdma_endpoint *local,
 					   const struct rdma_endpoint *peer);
 
@@ -216,6 +319,27 @@ static inline bool gid_is_unicast(const union ib_gid *gid)
 	if (gid_family(gid) == AF_INET)
 		return ipv4 && !ipv4_is_multicast(ipv4) && !ipv4_is_lbcast(ipv4);
 	return gid_family(gid) && !ipv6_addr_is_multicast(gid_address(gid));
+}
+
+/* A default GID spells out its MAC, and RoCE v1 needs no IP address beside it. */
+static inline bool gid_spells_mac(const union ib_gid *gid)
+{
+	return gid->global.subnet_prefix == cpu_to_be64(0xfe80ULL << 48) &&
+	       gid->raw[11] == 0xff && gid->raw[12] == 0xfe;
+}
+
+static inline bool flow_has_source(const struct caps_flow *flow)
+{
+	return !ipv6_addr_any(&flow->src);
+}
+
+/* An IPoIB link address is 4 bytes of flags and QPN, then a GID. */
+#define CAPS_IPOIB_GID_OFFSET	4
+
+/* IPoIB's broadcast group has the partition in its GID. */
+static inline u16 ipoib_partition(const u8 *broadcast)
+{
+	return (broadcast[8] << 8 | broadcast[9]) & CAPS_PKEY_PARTITION;
 }
 
 #endif /* CAPS_RULES_H */

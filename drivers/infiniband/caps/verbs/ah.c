@@ -3,6 +3,18 @@
 
 #include "verbs.h"
 
+/* Where an address vector leads. Without @sgid, any source will do. */
+struct caps_target {
+	const struct rdma_qp *qp;
+	enum rdma_protocol protocol;
+	const union ib_gid *sgid;
+	const union ib_gid *dgid;
+	int ifindex;
+	u16 vlan_id;
+	u32 lid;
+	bool grh;
+};
+
 /* One address may be on several VLANs, and in several namespaces. */
 static unsigned int rank_source(const struct ib_gid_attr *attr, void *target)
 {
@@ -69,39 +81,24 @@ static const struct ib_gid_attr *choose_source(const struct caps_target *to)
 	return attr;
 }
 
-/* A default GID spells out its MAC, and RoCE v1 needs no IP address beside it. */
-static bool spells_mac(struct in6_addr *addr)
-{
-	return rdma_link_local_addr(addr) && addr->s6_addr[11] == 0xff && addr->s6_addr[12] == 0xfe;
-}
-
 static int resolve_mac(const struct caps_target *to, struct rdma_ah_attr *ah_attr)
 {
-	struct caps_flow flow = {
-		.net = to->qp->net,
-		.family = gid_family(to->dgid),
-		.src_gid = ah_attr->grh.sgid_attr->gid,
-		.dst = *gid_address(to->dgid),
-	};
+	const struct ib_gid_attr *sgid_attr = ah_attr->grh.sgid_attr;
+	struct caps_net_flow flow = { .net = to->qp->net };
 	int err;
 
 	/* A datagram's source is whatever its sender says: never answer a group or a wildcard. */
 	if (!gid_is_unicast(to->dgid))
 		return -EHOSTUNREACH;
-	if (to->protocol == RDMA_PROTO_ROCE_V1 && spells_mac(&flow.dst)) {
-		rdma_get_ll_mac(&flow.dst, ah_attr->roce.dmac);
+	if (to->protocol == RDMA_PROTO_ROCE_V1 && gid_spells_mac(to->dgid)) {
+		rdma_get_ll_mac((struct in6_addr *)to->dgid, ah_attr->roce.dmac);
 		return 0;
 	}
-	if (flow.family != gid_family(&flow.src_gid))
+	if (gid_family(to->dgid) != gid_family(&sgid_attr->gid))
 		return -EAFNOSUPPORT;
 
-	rcu_read_lock();
-	flow.ndev = rcu_dereference(ah_attr->grh.sgid_attr->ndev);
-	dev_hold(flow.ndev);
-	err = flow.ndev ? caps_route_errno(caps_flow_route(&flow)) : -EADDRNOTAVAIL;
-	rcu_read_unlock();
-
-	if (!err && flow.gateway && !rdma_protocol_routable(to->protocol))
+	err = caps_route_errno(caps_flow_from_gid(&flow, sgid_attr, to->dgid));
+	if (!err && flow.ip.gateway && !rdma_protocol_routable(to->protocol))
 		err = -ENETUNREACH;
 	if (!err)
 		err = caps_flow_next_hop(&flow, ah_attr);

@@ -16,16 +16,4 @@
 
 #include "../route/route.h"
 
-/* Where an address vector leads. Without @sgid, any source will do. */
-struct caps_target {
-	const struct rdma_qp *qp;
-	enum rdma_protocol protocol;
-	const union ib_gid *sgid;
-	const union ib_gid *dgid;
-	int ifindex;
-	u16 vlan_id;
-	u32 lid;
-	bool grh;
-};
-
 #endif /* CAPS_VERBS_H */
