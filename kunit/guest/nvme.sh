@@ -72,3 +72,14 @@ nvme_round_trip()
 	dd if=/dev/ram0 bs=256k count=4 iflag=direct status=none | cmp - /run/written &&
 	nvme_disconnect && nvme_unserve
 }
+
+# on_the_wire: after sim_roce_pair, the protocols by which sim0 sends in a round trip.
+on_the_wire()
+{
+	local v1 v2
+
+	v1=$(sim_counter sim0 roce-v1 tx) v2=$(sim_counter sim0 roce-v2 tx)
+	nvme_round_trip 192.0.2.2 192.0.2.1
+	[ "$(sim_counter sim0 roce-v1 tx)" = "$v1" ] || echo roce-v1
+	[ "$(sim_counter sim0 roce-v2 tx)" = "$v2" ] || echo roce-v2
+}

@@ -2,8 +2,10 @@
 # Installation without a package manager.  It replaces none of the kernel's modules.
 
 PREFIX ?= /usr/local
-# udev reads rules under no other prefix.
-UDEVDIR ?= $(if $(filter /usr /usr/local,$(PREFIX:/=)),$(PREFIX)/lib,/etc)/udev/rules.d
+# udev and systemd read their files under no other prefix.
+SYSTEM_DIR = $(if $(filter /usr /usr/local,$(PREFIX:/=)),$(PREFIX)/lib,/etc)
+UDEVDIR ?= $(SYSTEM_DIR)/udev/rules.d
+UNITDIR ?= $(SYSTEM_DIR)/systemd/system
 # Where kbuild has put the modules.
 BUILT ?= .
 
@@ -14,15 +16,19 @@ HEADER_DIR = $(DESTDIR)$(PREFIX)/include/rdma-caps
 UAPI_HEADER = $(DESTDIR)$(PREFIX)/include/rdma/rdma_caps_netlink.h
 UDEV_RULES = $(DESTDIR)$(UDEVDIR)/76-rdma-caps.rules
 UDEV_PROGRAM = $(PREFIX)/lib/rdma-caps/udev-protocols
+DEFAULT_RULES = $(DESTDIR)$(UDEVDIR)/91-rdma-caps-default.rules
+DEFAULT_PROGRAM = $(DESTDIR)$(PREFIX)/lib/rdma-caps/udev-default
+DEFAULT_UNIT = $(DESTDIR)$(UNITDIR)/rdma-caps-default.service
+DEFAULT_LINK = $(DESTDIR)$(UNITDIR)/sys-kernel-config.mount.wants/rdma-caps-default.service
 
-.PHONY: install install-core install-sim install-headers install-uapi install-udev uninstall
+.PHONY: install-restore install install-core install-sim install-headers install-uapi install-udev uninstall
 
 install-core: SHELL := /bin/bash
 
 # One after the other, so that a refusal changes nothing.
 install: all
 	@$(MAKE) -o modules install-core
-	@$(MAKE) -o modules install-sim install-headers install-uapi install-udev install-tool
+	@$(MAKE) -o modules install-sim install-headers install-uapi install-udev install-restore
 
 install-core: modules
 	@! compgen -G '$(UPDATES)/dkms/rdma_caps.ko*' >/dev/null || { \
@@ -50,10 +56,20 @@ install-udev:
 	sed 's|@PROGRAM@|$(UDEV_PROGRAM)|' dist/udev.rules | \
 		install -D -m 644 /dev/stdin '$(UDEV_RULES)'
 
+# The tool, and what runs it as devices come.  This needs no module.
+install-restore: install-tool
+	install -D dist/udev-default.sh '$(DEFAULT_PROGRAM)'
+	sed 's|@PREFIX@|$(PREFIX)|' dist/udev-default.rules | install -D -m 644 /dev/stdin '$(DEFAULT_RULES)'
+	sed 's|@PREFIX@|$(PREFIX)|' dist/rdma-caps-default.service | \
+		install -D -m 644 /dev/stdin '$(DEFAULT_UNIT)'
+	install -d "$$(dirname '$(DEFAULT_LINK)')"
+	ln -sf ../rdma-caps-default.service '$(DEFAULT_LINK)'
+
 # For every kernel, whose headers may be gone by now.
 uninstall: uninstall-tool
 	rm -rf '$(HEADER_DIR)'
 	rm -f '$(UAPI_HEADER)' '$(UDEV_RULES)' '$(DESTDIR)$(UDEV_PROGRAM)'
+	rm -f '$(DEFAULT_RULES)' '$(DEFAULT_PROGRAM)' '$(DEFAULT_UNIT)' '$(DEFAULT_LINK)'
 	rmdir '$(DESTDIR)$(PREFIX)/lib/rdma-caps' 2>/dev/null || true
 	for kernel in '$(DESTDIR)'/lib/modules/*; do \
 		[ -d "$$kernel/updates/rdma-caps" ] || continue; \

@@ -17,7 +17,7 @@ PROGRAM_FLAGS := -std=gnu11 -D_GNU_SOURCE -Iinclude/uapi -Wall -Wextra -Wformat=
 # The rules are written for the kernel's dialect of C.
 TOOL_FLAGS := $(PROGRAM_FLAGS) -fno-strict-aliasing -Iinclude -Idrivers/infiniband \
 	-include tools/rdma-caps/kernel_env.h -DVERSION='"$(VERSION)"'
-TOOL_LIBRARIES := libmnl json-c
+TOOL_LIBRARIES := libmnl json-c libibverbs
 
 TOOL_BIN = $(DESTDIR)$(PREFIX)/bin/rdma-caps
 TOOL_MAN = $(DESTDIR)$(PREFIX)/share/man/man8/rdma-caps.8
@@ -32,7 +32,7 @@ tool-static: build/tool/rdma-caps-static
 # $(call link-tool,FLAGS-AND-SOURCES[,--static]): by a rename, since two builds may run at once.
 define link-tool
 @$(PKG_CONFIG) --exists $(TOOL_LIBRARIES) || { \
-	echo 'The tool needs pkg-config, libmnl-dev and libjson-c-dev: install them.' >&2; exit 1; }
+	echo 'The tool needs pkg-config, libmnl-dev, libjson-c-dev and libibverbs-dev: install them.' >&2; exit 1; }
 @mkdir -p $(@D)
 $(CC) $(1) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) $(2) -o $@.$$$$ \
 	$$($(PKG_CONFIG) $(2) --cflags --libs $(TOOL_LIBRARIES)) && mv -f $@.$$$$ $@
@@ -43,7 +43,8 @@ build/tool/rdma-caps: $(TOOL_INPUTS)
 
 build/tool/rdma-caps-static: $(TOOL_INPUTS)
 	@CC='$(CC)' scripts/static-libmnl.sh >/dev/null
-	$(call link-tool,$(TOOL_FLAGS) $(TOOL_SOURCES) -L"$$(CC='$(CC)' scripts/static-libmnl.sh)",--static)
+	$(call link-tool,$(TOOL_FLAGS) $(TOOL_SOURCES) -DRDMA_STATIC_PROVIDERS=all \
+		-L"$$(CC='$(CC)' scripts/static-libmnl.sh)",--static)
 
 install-tool: tool
 	install -D build/tool/rdma-caps '$(TOOL_BIN)'

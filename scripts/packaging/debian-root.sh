@@ -8,7 +8,8 @@
 INSTALLED=(systemd-sysv udev rdma-core iproute2 initramfs-tools zstd dkms git sudo
 	linux-image-6.12-amd64 linux-headers-6.12-amd64)
 # These wait in apt's cache, so that a test needs no network.
-STAGED=(linux-image-amd64 linux-headers-amd64 gcc make libc6-dev pkgconf libmnl-dev libjson-c-dev)
+STAGED=(linux-image-amd64 linux-headers-amd64 gcc make libc6-dev pkgconf libmnl-dev libjson-c-dev
+	libibverbs-dev)
 
 # in_root ROOT COMMAND...: its mounts and its processes end with it.
 in_root()

@@ -1,59 +1,55 @@
 // SPDX-License-Identifier: GPL-2.0
-/* IP addresses, hosts and netdevs, as administrators type them. */
+/* IP addresses, hosts and subnets, as administrators type and read them. */
 
 #include <netdb.h>
 #include <stdlib.h>
 #include <arpa/inet.h>
-#include <linux/rtnetlink.h>
 
 #include "tool.h"
 
-/* Linux allows no longer name for a netdev, not even an alternative one. */
-#define MAX_NETDEV_LEN	127
+#define ADDRESS_BITS	128
+#define IPV4_OFFSET	96
 
 int wanted_family = AF_UNSPEC;
 
-static bool is_number(const char *text, unsigned long max)
+struct in6_addr mapped_address(sa_family_t family, const void *bytes)
 {
-	return *text && !text[strspn(text, "0123456789")] && strtoull(text, NULL, 10) <= max;
+	struct in6_addr addr = { .s6_addr32[2] = htonl(0xffff) };
+
+	if (family == AF_INET)
+		memcpy(&addr.s6_addr32[3], bytes, sizeof(struct in_addr));
+	else
+		memcpy(&addr, bytes, sizeof(addr));
+	return addr;
 }
 
-/* 0 if there is none. Not by if_nametoindex(), for which the kernel loads a module of that name. */
-static unsigned int find_netdev(const char *name)
+/* Returns the size of @name. @scope counts only for an address that needs one. */
+socklen_t make_sockaddr(const struct in6_addr *addr, int scope, struct sockaddr_storage *name)
 {
-	struct mnl_socket *sock = mnl_socket_open(NETLINK_ROUTE);
-	struct nlmsghdr *message;
-	unsigned int index = 0;
-	__u32 buffer[8192];
+	struct sockaddr_in6 in6 = { AF_INET6, .sin6_addr = *addr };
+	struct sockaddr_in in = { AF_INET, .sin_addr.s_addr = addr->s6_addr32[3] };
 
-	message = mnl_nlmsg_put_header(buffer);
-	message->nlmsg_type = RTM_GETLINK;
-	message->nlmsg_flags = NLM_F_REQUEST;
-	mnl_nlmsg_put_extra_header(message, sizeof(struct ifinfomsg));
-	mnl_attr_put_strz(message, IFLA_ALT_IFNAME, name);
-	if (!sock || mnl_socket_sendto(sock, message, message->nlmsg_len) < 0 ||
-	    mnl_socket_recvfrom(sock, buffer, sizeof(buffer)) < 0)
-		fail(CANNOT_ASK, "cannot ask the kernel for %s: %m", name);
-
-	if (message->nlmsg_type == RTM_NEWLINK)
-		index = ((struct ifinfomsg *)mnl_nlmsg_get_payload(message))->ifi_index;
-	mnl_socket_close(sock);
-	return index;
+	if (ipv6_addr_v4mapped(addr)) {
+		memcpy(name, &in, sizeof(in));
+		return sizeof(in);
+	}
+	in6.sin6_scope_id = caps_needs_scope(addr) ? scope : 0;
+	memcpy(name, &in6, sizeof(in6));
+	return sizeof(in6);
 }
 
-/* Both "dev" and an address's scope name the netdev, and they must agree. */
-void choose_netdev(const char *name, unsigned int *ifindex)
+/* NULL for no address. */
+char *address_text(const struct in6_addr *addr)
 {
-	unsigned int index = strlen(name) <= MAX_NETDEV_LEN ? find_netdev(name) : 0;
-	char found[IF_NAMESIZE];
+	char text[INET6_ADDRSTRLEN];
 
-	if (!index && is_number(name, INT32_MAX) && if_indextoname(atoi(name), found))
-		index = atoi(name);
-	if (!index)
-		fail(CANNOT_ASK, "%.60s: no such netdev in this network namespace", name);
-	if (*ifindex && *ifindex != index)
-		fail(CANNOT_ASK, "%s: another netdev is named already", name);
-	*ifindex = index;
+	if (ipv6_addr_any(addr))
+		return NULL;
+	if (ipv6_addr_v4mapped(addr))
+		inet_ntop(AF_INET, &addr->s6_addr32[3], text, sizeof(text));
+	else
+		inet_ntop(AF_INET6, addr, text, sizeof(text));
+	return allocated(strdup(text));
 }
 
 /* Cut @text down to its host: a route is the same for every service. */
@@ -79,10 +75,11 @@ static char *strip_to_host(char *text)
 	return text + 1;
 }
 
-static void look_up_host(const char *host, struct address *address)
+static struct in6_addr look_up_host(const char *host)
 {
 	struct addrinfo *found, hints = { .ai_family = wanted_family, .ai_socktype = SOCK_STREAM };
 	struct in_addr shorthand;
+	struct in6_addr addr;
 	int err;
 
 	/* The resolver would read "10.1" as 10.0.0.1, where it is more likely a slip. */
@@ -95,38 +92,99 @@ static void look_up_host(const char *host, struct address *address)
 		fail(CANNOT_ASK, "%.60s: expected an IP address or a known host's name: %s", host,
 		     gai_strerror(err));
 
-	address->family = found->ai_family;
-	if (address->family == AF_INET)
-		address->in = ((struct sockaddr_in *)found->ai_addr)->sin_addr;
+	if (found->ai_family == AF_INET)
+		addr = mapped_address(AF_INET, &((struct sockaddr_in *)found->ai_addr)->sin_addr);
 	else
-		address->in6 = ((struct sockaddr_in6 *)found->ai_addr)->sin6_addr;
+		addr = ((struct sockaddr_in6 *)found->ai_addr)->sin6_addr;
 	freeaddrinfo(found);
+	return addr;
 }
 
-/* A scope, as in fe80::1%eth0, goes to @ifindex. */
-struct address parse_address(const char *typed, unsigned int *ifindex)
+static bool parse_numeric(const char *text, struct in6_addr *addr)
 {
-	char *copy = allocated(strdup(typed)), *host = strip_to_host(copy);
-	char *scope = strchr(host, '%');
+	struct in_addr in;
+
+	if (inet_pton(AF_INET, text, &in) != 1)
+		return inet_pton(AF_INET6, text, addr) == 1;
+	*addr = mapped_address(AF_INET, &in);
+	return true;
+}
+
+static sa_family_t checked_family(const char *typed, const struct in6_addr *addr)
+{
+	sa_family_t family = ipv6_addr_v4mapped(addr) ? AF_INET : AF_INET6;
+
+	if (wanted_family && family != wanted_family)
+		fail(CANNOT_ASK, "%.60s: the address families differ: expected IPv%d", typed,
+		     wanted_family == AF_INET ? 4 : 6);
+	return family;
+}
+
+/* Both 0.0.0.0 and :: give no address, but a family. */
+struct address parse_address(const char *typed)
+{
+	char *host = strip_to_host(allocated(strdup(typed))), *scope = strchr(host, '%');
 	struct address address = {};
 
 	if (scope) {
 		*scope = '\0';
-		choose_netdev(scope + 1, ifindex);
+		address.scope = scope + 1;
 	}
+	if (!parse_numeric(host, &address.addr))
+		address.addr = look_up_host(host);
 
-	if (inet_pton(AF_INET, host, &address.in) == 1)
-		address.family = AF_INET;
-	else if (inet_pton(AF_INET6, host, &address.in6) == 1)
-		address.family = AF_INET6;
-	else
-		look_up_host(host, &address);
-	free(copy);
-
-	if (address.family == AF_INET6 && IN6_IS_ADDR_V4MAPPED(&address.in6))
-		address = (struct address){ AF_INET, .in.s_addr = address.in6.s6_addr32[3] };
-	if (wanted_family && address.family != wanted_family)
-		fail(CANNOT_ASK, "%.60s: the address families differ: expected IPv%d", typed,
-		     wanted_family == AF_INET ? 4 : 6);
+	address.family = checked_family(typed, &address.addr);
+	if (address.family == AF_INET && !address.addr.s6_addr32[3])
+		address.addr = in6addr_any;
 	return address;
+}
+
+struct subnet make_subnet(sa_family_t family, const void *bytes, unsigned int length)
+{
+	return (struct subnet){ { .address = mapped_address(family, bytes) }, family,
+				length + (family == AF_INET ? IPV4_OFFSET : 0) };
+}
+
+/* Whether it starts with an address, as DEV/PORT does not. */
+bool is_subnet(const char *typed)
+{
+	struct in6_addr addr;
+
+	return parse_numeric(strip_to_host(format("%.*s", (int)strcspn(typed, "/"), typed)), &addr);
+}
+
+/* An address alone is a subnet of one. */
+struct subnet parse_subnet(const char *typed)
+{
+	char *host = format("%.*s", (int)strcspn(typed, "/"), typed);
+	struct subnet subnet = { .length = ADDRESS_BITS };
+	const char *slash = strchr(typed, '/');
+	unsigned int offset = strchr(host, ':') ? 0 : IPV4_OFFSET;
+
+	if (!parse_numeric(strip_to_host(host), &subnet.gid.address) ||
+	    (slash && !is_number(slash + 1, ADDRESS_BITS - offset)))
+		fail(CANNOT_ASK, "%.60s: expected a subnet, such as 192.0.2.0/24", typed);
+	if (slash)
+		subnet.length = offset + atoi(slash + 1);
+	subnet.family = checked_family(typed, &subnet.gid.address);
+	return subnet;
+}
+
+bool subnet_has(const struct subnet *subnet, const union ib_gid *gid)
+{
+	unsigned int whole = subnet->length / 8, rest = subnet->length % 8;
+
+	return !subnet->family ||
+	       (gid_family(gid) == subnet->family && !memcmp(gid, &subnet->gid, whole) &&
+		(!rest || !((gid->raw[whole] ^ subnet->gid.raw[whole]) >> (8 - rest))));
+}
+
+char *subnet_text(const struct subnet *subnet)
+{
+	union ib_gid base = subnet->gid;
+
+	for (unsigned int bit = subnet->length; bit < ADDRESS_BITS; bit++)
+		base.raw[bit / 8] &= ~(0x80 >> bit % 8);
+	return format("%s/%u", address_text(&base.address) ?: "::",
+		      subnet->length - (subnet->family == AF_INET ? IPV4_OFFSET : 0));
 }

@@ -1,221 +1,226 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The command "check": the kernel's verdicts, and what else stands in a ULP's way. */
+/* The command "check": whether each port meets a ULP's needs, and what else stands in the way. */
 
-#include <errno.h>
-#include <search.h>
-#include <stdlib.h>
-#include <string.h>
+#include "path.h"
 
-#include "tool.h"
+#define MAX_LIST	64
+#define USER_PREFIX	"user:"
 
 /* A question is a ULP, or a list of capabilities and protocols, which serves as its name. */
 struct question {
 	struct ulp ulp;
-	bool is_list;
-	u32 protocols;		/* those in the list */
 	bool registered;
-	bool not_loaded;
-	bool met;
+	u32 protocols;
+	u64 user_caps;
 };
 
-/* The names of the ULPs that have declared their needs to the kernel. */
-static char **registered;
-static size_t registered_count;
-static void *registered_tree;
+/* How one view of a port falls short of a question. */
+struct shortfall {
+	struct rdma_verdict verdict;
+	u32 protocols;
+	u64 user_caps;
+};
 
-static int compare_registered(const void *first, const void *second)
+static bool is_met(const struct shortfall *lack)
 {
-	return strcmp(first, second);
+	return !caps_shortfall(&lack->verdict) && !lack->protocols && !lack->user_caps;
+}
+
+static struct shortfall hold_against(const struct question *question, const struct port *port,
+				     const struct caps_port_facts *facts, struct rdma_caps user)
+{
+	const struct ulp *ulp = &question->ulp;
+	struct rdma_needs needs = ulp->needs;
+	struct shortfall lack = {
+		.verdict	= port->verdict,
+		.protocols	= question->protocols & ~rdma_protocols(facts->caps),
+		.user_caps	= question->user_caps & ~user.bits,
+	};
+
+	if (facts->caps.bits & ulp->if_granted)
+		needs.required |= ulp->then_required;
+	if (!question->registered && !caps_meets_needs(facts, &needs, &lack.verdict))
+		lack.verdict.granted = 0;
+	return lack;
+}
+
+static void name_shortfall(const struct shortfall *lack, struct names *names)
+{
+	add_protocols(names, lack->protocols);
+	add_caps(names, lack->verdict.missing | lack->verdict.missing_any_of);
+	for (int limit = 0; limit < RDMA_LIMIT_COUNT; limit++)
+		if (lack->verdict.actual[limit] < lack->verdict.wanted[limit])
+			add_name(names, rdma_limit_name(limit));
+	for (u64 left = lack->user_caps; left; left &= left - 1)
+		add_name(names, format(USER_PREFIX "%s", rdma_cap_name(left & -left)));
+}
+
+static char *list_names(const struct names *names)
+{
+	char *list = NULL;
+
+	for (size_t i = 0; i < names->count; i++)
+		list = join(list, ", ", names->name[i]);
+	return list;
+}
+
+static char *shortfall_text(const struct shortfall *lack)
+{
+	struct shortfall beyond_needs = { .protocols = lack->protocols,
+					  .user_caps = lack->user_caps };
+	char text[RDMA_VERDICT_LEN], *more = NULL;
+	struct names names = {};
+
+	name_shortfall(&beyond_needs, &names);
+	if (names.count)
+		more = format("missing %s", list_names(&names));
+	if (more && !caps_shortfall(&lack->verdict))
+		return more;
+	return join(more, "; ", rdma_verdict_text(&lack->verdict, text, sizeof(text)));
+}
+
+/* What stands between a capable port and a ULP's first transfer. */
+struct obstacles {
+	enum answer status;
+	enum rdma_route_cause cause;
+	struct names codes;
+	char *text;
+};
+
+static void add_obstacle(struct obstacles *found, struct obstacle obstacle, enum answer status)
+{
+	if (!obstacle.code)
+		return;
+	add_name(&found->codes, obstacle.code);
+	found->text = join(found->text, "; ", obstacle.text);
+	found->status = both(found->status, status);
+}
+
+/* A port with LIDs has a GID without an address, so say what keeps its address from working. */
+static enum rdma_route_cause explain_no_address(struct port *port)
+{
+	for (struct netdev **netdev = port_netdevs(port); *netdev; netdev++)
+		if ((*netdev)->is_ipoib && netdev_rank(*netdev, AF_UNSPEC) < RANK_UNUSABLE)
+			return port_link(port, *netdev) ?: RDMA_ROUTE_NO_ADDRESS;
+	return RDMA_ROUTE_NO_ADDRESS;
+}
+
+static void judge_network(struct obstacles *found, const struct ulp *ulp, struct port *port,
+			  const struct place *place)
+{
+	enum ulp_demand demand = ulp_demand(ulp);
+	struct query query = { *place };
+	struct path path = {};
+
+	if (demand == DEMANDS_IP_OR_SA && cap_lid_address(port_outline(port).caps))
+		demand = DEMANDS_LINK;
+	if (demand != DEMANDS_NOTHING)
+		path.cause = port_link(port, place->netdev);
+	if (!path.cause && demand >= DEMANDS_IP) {
+		path = port_path(port, &query);
+		if (!path.cause && (path.rank & RANK_NO_ADDRESS))
+			path.cause = explain_no_address(port);
+		if (!path.cause)
+			add_obstacle(found, find_doubt(&path, &query), CANNOT_ASK);
+	}
+	if (!path.cause)
+		return;
+
+	found->cause = path.cause;
+	path.port = NULL;
+	path.netdev = NULL;
+	add_obstacle(found, (struct obstacle){ path.cause == RDMA_ROUTE_DOWN ? "link-down" :
+					       rdma_route_cause_name(path.cause),
+					       refusal_text(&path) }, NO);
+}
+
+static char *explain_refusal(const struct question *question, struct port *port, const char *reason)
+{
+	const char *list = protocol_list(rdma_protocols(port_record(port)->most.caps), ", ");
+
+	if (!port->from_module)
+		list = protocol_list(rdma_protocols(port_outline(port).caps), ", ");
+	return format("%s (this port speaks %s): %s", reason, *list ? list : "no protocol",
+		      question->ulp.instead ?: "use another port");
+}
+
+/* The same for all ports. */
+static struct obstacles judge_host(const struct question *question)
+{
+	struct obstacles found = {};
+
+	if (!question->registered)
+		add_obstacle(&found, module_obstacle(&question->ulp), NO);
+	add_obstacle(&found, namespace_obstacle(&question->ulp), NO);
+	return found;
+}
+
+static enum answer judge_port(const struct question *question, struct port *port,
+			      const struct place *place, struct obstacles found)
+{
+	struct record user = question->user_caps ? port_user_record(port) : (struct record){};
+	const struct record *record = port_record(port);
+	struct shortfall at_best = hold_against(question, port, &record->most, user.most.caps);
+	struct shortfall at_worst = hold_against(question, port, &record->least, user.least.caps);
+	enum answer capable = !is_met(&at_best) ? NO : is_met(&at_worst) ? YES : CANNOT_ASK, ok;
+	char *reason = shortfall_text(capable == NO ? &at_best : &at_worst), *detail;
+	struct names missing = {}, unknown = {};
+
+	found.text = found.text ? format("%s", found.text) : NULL;
+	name_shortfall(&at_best, &missing);
+	if (capable == NO) {
+		found = (struct obstacles){};
+		detail = explain_refusal(question, port, reason);
+	} else {
+		judge_network(&found, &question->ulp, port, place);
+		name_shortfall(&at_worst, &unknown);
+		if (unknown.count)
+			found.text = join(found.text, "; ",
+					  format("cannot see whether it has enough: %s",
+						 list_names(&unknown)));
+		reason = found.text;
+		detail = found.text ?: shortfall_text(&at_worst);
+	}
+	ok = capable_only ? capable : both(capable, found.status);
+
+	row_begin();
+	field_text("ulp", "ULP", question->ulp.needs.name);
+	field_port(port);
+	field_answer("ok", "OK", ok);
+	field_answer("capable", NULL, capable);
+	field_names("missing", NULL, &missing);
+	if (ok != YES)
+		field_text("reason", NULL, reason);
+	if (unknown.count)
+		field_names("unknown", NULL, &unknown);
+	if (found.codes.count)
+		field_names("obstacles", NULL, &found.codes);
+	if (found.cause)
+		field_text("cause", NULL, rdma_route_cause_name(found.cause));
+	field_text(NULL, "DETAIL", detail);
+	return ok;
+}
+
+/* Add a row for each port, and return whether any will do. */
+static enum answer answer(const struct question *question, const struct place *place)
+{
+	struct obstacles of_host = judge_host(question);
+	enum answer status = NO;
+
+	if (question->registered)
+		module_judge(question->ulp.needs.name);
+	for (struct port **port = place->ports; *port; port++)
+		if (port_exists(*port))
+			status = either(status, judge_port(question, *port, place, of_host));
+	return status;
 }
 
 static const char *find_registered(const char *typed)
 {
-	for (size_t i = 0; i < registered_count; i++)
-		if (same_name(typed, registered[i]))
-			return registered[i];
+	for (const char **name = module_ulps(); *name; name++)
+		if (same_name(typed, *name))
+			return *name;
 	return NULL;
-}
-
-static void take_registered(const struct reply *reply, void *context)
-{
-	const char *name = reply_text(reply, RDMA_CAPS_A_ULP);
-
-	if (tfind(name, &registered_tree, compare_registered))
-		return;
-	registered = allocated(reallocarray(registered, registered_count + 1, sizeof(*registered)));
-	registered[registered_count] = allocated(strdup(name));
-	allocated(tsearch(registered[registered_count++], &registered_tree, compare_registered));
-}
-
-/* Name each obstacle for programs, and return advice on them for people, or NULL. */
-static char *find_obstacles(const struct reply *reply, const struct question *question,
-			    struct names *obstacles)
-{
-	char *advice = NULL;
-
-	if (question->not_loaded) {
-		obstacles->name[obstacles->count++] = "not-loaded";
-		advice = format("not loaded: run modprobe %s", question->ulp.module);
-	}
-	switch (reply_number(reply, RDMA_CAPS_A_LINK)) {
-	case RDMA_CAPS_LINK_DOWN:
-		obstacles->name[obstacles->count++] = "link-down";
-		return join(advice, "; ", "link down: check the cable, and that both ends are up");
-	case RDMA_CAPS_LINK_NO_SUBNET_MANAGER:
-		obstacles->name[obstacles->count++] = "no-subnet-manager";
-		return join(advice, "; ", "no subnet manager: start one, such as opensm");
-	}
-	return advice;
-}
-
-static char *explain_refusal(const struct reply *reply, const struct question *question,
-			     const char *reason)
-{
-	struct names protocols = {};
-	char *list, *detail;
-
-	reply_names(reply, RDMA_CAPS_A_PROTOCOLS, &protocols);
-	list = names_join(&protocols, ", ");
-	detail = format("%s (this port speaks %s): %s", reason, *list ? list : "no protocol",
-			question->ulp.instead ?: "use another port");
-	free(list);
-	return detail;
-}
-
-/* What the port lacks beyond the kernel's verdict. */
-static void find_more_missing(const struct reply *reply, const struct question *question,
-			      struct names *missing)
-{
-	const struct ulp *ulp = &question->ulp;
-	struct names protocols = {}, granted = {};
-
-	reply_names(reply, RDMA_CAPS_A_PROTOCOLS, &protocols);
-	for (u32 left = question->protocols; left; left &= left - 1)
-		if (!names_have(&protocols, rdma_protocol_name(__ffs(left))))
-			missing->name[missing->count++] = rdma_protocol_name(__ffs(left));
-
-	reply_names(reply, RDMA_CAPS_A_GRANTED, &granted);
-	if (!question->registered && ulp->if_granted &&
-	    names_have(&granted, rdma_cap_name(ulp->if_granted)) &&
-	    !names_have(&granted, rdma_cap_name(ulp->then_required)))
-		missing->name[missing->count++] = rdma_cap_name(ulp->then_required);
-}
-
-static void take_verdict(const struct reply *reply, void *context)
-{
-	const char *reason = reply_text(reply, RDMA_CAPS_A_REASON);
-	struct names missing = {}, obstacles = {};
-	bool met = reply->attr[RDMA_CAPS_A_OK];
-	struct question *question = context;
-	char *detail = NULL, *own_reason = NULL;
-
-	find_more_missing(reply, question, &missing);
-	if (missing.count) {
-		char *more = names_join(&missing, ", ");
-
-		own_reason = format("missing %s%s%s", more, met ? "" : "; ", met ? "" : reason);
-		reason = own_reason;
-		met = false;
-		free(more);
-	}
-	reply_names(reply, RDMA_CAPS_A_MISSING, &missing);
-	reply_names(reply, RDMA_CAPS_A_MISSING_ANY_OF, &missing);
-	reply_names(reply, RDMA_CAPS_A_LIMIT, &missing);
-	if (met)
-		detail = find_obstacles(reply, question, &obstacles);
-	else if (!output_json)
-		detail = explain_refusal(reply, question, reason);
-
-	row_begin();
-	field_text("ulp", "ULP", question->ulp.needs.name);
-	field_port(reply);
-	field_bool("ok", "OK", met);
-	field_names("missing", NULL, &missing);
-	if (!met)
-		field_text("reason", NULL, reason);
-	if (obstacles.count)
-		field_names("obstacles", NULL, &obstacles);
-	field_text(NULL, "DETAIL", detail ?: reason);
-	free(detail);
-	free(own_reason);
-	question->met |= met;
-}
-
-/*
- * The kernel reads the capabilities, since it may know more of them than we do. Needs
- * cannot name a protocol, so those are returned, to be looked for in each reply.
- */
-static u32 put_typed_caps(const char *list)
-{
-	char *copy = allocated(strdup(list)), *rest = copy, *name;
-	u32 protocols = 0;
-
-	/* A request must have some need. */
-	put_minimum(rdma_limit_name(RDMA_LIMIT_WR), 0);
-	while ((name = strtok_r(rest, ",", &rest))) {
-		int protocol = rdma_protocol_parse(name, strlen(name));
-
-		if (protocol > 0)
-			protocols |= BIT(protocol);
-		else
-			put_name(RDMA_CAPS_A_REQUIRED, name);
-	}
-	free(copy);
-	return protocols;
-}
-
-static void put_caps(__u16 type, u64 caps)
-{
-	for (; caps; caps &= caps - 1)
-		put_name(type, rdma_cap_name(caps & -caps));
-}
-
-static void put_needs(const struct ulp *ulp)
-{
-	put_caps(RDMA_CAPS_A_REQUIRED, ulp->needs.required);
-	put_caps(RDMA_CAPS_A_ANY_OF, ulp->needs.any_of);
-	put_caps(RDMA_CAPS_A_OPTIONAL, ulp->needs.optional | ulp->then_required);
-	for (int limit = 0; limit < RDMA_LIMIT_COUNT; limit++)
-		if (ulp->needs.min[limit])
-			put_minimum(rdma_limit_name(limit), ulp->needs.min[limit]);
-}
-
-static __noreturn void fail_on_name(const char *typed)
-{
-	char *names = NULL;
-
-	for (const struct ulp *ulp = ulps; ulp->needs.name; ulp++)
-		names = join(names, ", ", ulp->needs.name);
-	for (size_t i = 0; i < registered_count; i++)
-		if (!find_ulp(registered[i]))
-			names = join(names, ", ", registered[i]);
-	note("%s: no such ULP or capability", typed);
-	note("the ULPs are %s", names);
-	note("the protocols are %s", known_names(RDMA_CAPS_A_PROTOCOLS));
-	fail(CANNOT_ASK, "the capabilities are %s", known_names(RDMA_CAPS_A_CAPABILITIES));
-}
-
-/* Add a row for each port, and return whether any will do. */
-static bool answer(struct question *question, const char *port)
-{
-	const struct ulp *ulp = &question->ulp;
-
-	request_dump(RDMA_CAPS_CMD_CHECK);
-	put_port(port);
-	if (question->registered) {
-		put_name(RDMA_CAPS_A_ULP, ulp->needs.name);
-	} else if (question->is_list) {
-		question->protocols = put_typed_caps(ulp->needs.name);
-	} else {
-		put_needs(ulp);
-		question->not_loaded = module_is_absent(ulp->module);
-	}
-
-	if (ask(take_verdict, question))
-		return question->met;
-	if (refusal.err == ENOENT && !question->registered)
-		fail_on_name(ulp->needs.name);
-	fail_on_port(port);
 }
 
 static bool find_question(const char *typed, struct question *question)
@@ -232,70 +237,98 @@ static bool find_question(const char *typed, struct question *question)
 }
 
 /* Whether any ULP can run. */
-static bool answer_all(const char *port)
+static enum answer answer_all(const struct place *place)
 {
+	enum answer status = NO;
 	struct question question;
-	bool met = false;
 
 	for (const struct ulp *ulp = ulps; ulp->needs.name; ulp++)
 		if (find_question(ulp->needs.name, &question))
-			met |= answer(&question, port);
-	for (size_t i = 0; i < registered_count; i++) {
-		question = (struct question){ .ulp.needs.name = registered[i], .registered = true };
-		if (!find_ulp(registered[i]))
-			met |= answer(&question, port);
+			status = either(status, answer(&question, place));
+	for (const char **name = module_ulps(); *name; name++) {
+		question = (struct question){ .ulp.needs.name = *name, .registered = true };
+		if (!find_ulp(*name))
+			status = either(status, answer(&question, place));
 	}
-	return met;
+	return status;
 }
 
-/* Whether each ULP in @list can run somewhere, and one port has all its capabilities. */
-static bool answer_list(char *list, const char *port)
+static __noreturn void fail_on_name(const char *typed)
 {
-	char *capabilities = NULL, *typed;
-	struct question question;
-	bool met = true;
+	char *names = NULL;
+
+	for (const struct ulp *ulp = ulps; ulp->needs.name; ulp++)
+		names = join(names, ", ", ulp->needs.name);
+	for (const char **name = module_ulps(); *name; name++)
+		if (!find_ulp(*name))
+			names = join(names, ", ", *name);
+	note("%.60s: no such ULP or capability", typed);
+	note("the ULPs are %s", names);
+	note("the protocols are %s", protocol_list(RDMA_PROTOS_ALL, ", "));
+	note("the capabilities are %s", caps_list(RDMA_CAPS_ALL, ", "));
+	fail(CANNOT_ASK, "those of programs are " USER_PREFIX "%s",
+	     caps_list(PROGRAM_CAPS, ", " USER_PREFIX));
+}
+
+static void add_to_list(struct question *list, const char *typed)
+{
+	bool of_user = !strncasecmp(typed, USER_PREFIX, strlen(USER_PREFIX));
+	const char *name = of_user ? typed + strlen(USER_PREFIX) : typed;
+	int protocol = rdma_protocol_parse(typed, strlen(typed));
+	u64 cap = rdma_cap_parse(name, strlen(name));
+
+	if (of_user && (cap & PROGRAM_CAPS))
+		list->user_caps |= cap;
+	else if (!of_user && cap)
+		list->ulp.needs.required |= cap;
+	else if (protocol > 0)
+		list->protocols |= BIT(protocol);
+	else
+		fail_on_name(typed);
+}
+
+/* Whether each ULP in @text can run somewhere, and one port has all its capabilities. */
+static enum answer answer_list(char *text, const struct place *place)
+{
+	struct question question, list = {};
+	char *name = NULL, *typed;
+	enum answer status = YES;
 	int count = 0;
 
-	while ((typed = strtok_r(list, ",", &list))) {
+	while ((typed = strtok_r(text, ",", &text))) {
+		typed += strspn(typed, " ");
 		if (same_name(typed, ""))
 			continue;
-		if (++count > RDMA_CAPS_MAX_LIST)
-			fail(CANNOT_ASK, "a list has at most %d names", RDMA_CAPS_MAX_LIST);
-		if (find_question(typed, &question))
-			met &= answer(&question, port);
-		else
-			capabilities = join(capabilities, ",", typed + strspn(typed, " "));
+		if (++count > MAX_LIST)
+			fail(CANNOT_ASK, "a list has at most %d names", MAX_LIST);
+		if (find_question(typed, &question)) {
+			status = both(status, answer(&question, place));
+		} else {
+			add_to_list(&list, typed);
+			name = join(name, ",", typed);
+		}
 	}
 	if (!count)
 		bad_usage();
-	if (capabilities) {
-		question = (struct question){ .ulp.needs.name = capabilities, .is_list = true };
-		met &= answer(&question, port);
-	}
-	return met;
+	list.ulp.needs.name = name;
+	return name ? both(status, answer(&list, place)) : status;
 }
 
 /* A lone argument may be what to ask, or where. */
-static bool is_place(const char *typed)
+static bool is_only_place(const char *typed)
 {
 	struct question question;
 
-	return is_port_name(typed) || (!find_question(typed, &question) && is_device(typed));
+	return !find_question(typed, &question) && !rdma_cap_parse(typed, strlen(typed)) &&
+	       is_place(typed);
 }
 
 enum answer run_check(char **args)
 {
-	bool met;
-
-	request_dump(RDMA_CAPS_CMD_ULP_GET);
-	if (!ask(take_registered, NULL))
-		fail_on_port(NULL);
-
-	if (!args[0] || (!args[1] && is_place(args[0])))
-		met = answer_all(args[0]);
-	else
-		met = answer_list(args[0], args[1]);
+	bool all = !args[0] || (!args[1] && is_only_place(args[0]));
+	struct place place = find_place(all ? args[0] : args[1]);
+	enum answer status = all ? answer_all(&place) : answer_list(args[0], &place);
 
 	print_ports();
-	return met ? YES : NO;
+	return status;
 }

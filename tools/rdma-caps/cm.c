@@ -1,131 +1,170 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Which RDMA CM runs, and the default RoCE version that a stock one keeps in configfs. */
+/*
+ * Which RDMA CM runs, and the default RoCE version of a stock one. That is in configfs,
+ * but only once root has made the device's directory, which a question must not do.
+ */
 
-#include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
-#include <sys/stat.h>
+#include <rdma/rdma_user_cm.h>
 
-#include "tool.h"
+#include "host.h"
 #include "core/cma_needs.h"
 
-#define OPEN_ATTEMPTS	10
+/* Binding an id searches all ports, so asking about each of many is quadratic. */
+#define MAX_PORTS_ASKED	64
+#define EVENT_TIMEOUT_MS	2000
+#define ANY_GROUP	0xefc00001	/* 239.192.0.1 */
 
-static const struct {
-	const char *protocol;
-	const char *mode;
-} roce_modes[] = {
-	{ "roce-v1", "IB/RoCE v1\n" },
-	{ "roce-v2", "RoCE v2\n" },
-};
-
-/* A device's directory pins the module, so one that we made does not outlive us. */
-static char *our_directory;
-
-/* False too where that cannot be told, as in a container without /sys. */
-bool module_is_absent(const char *module)
-{
-	char *path = format("/sys/module/%s", module);
-	bool absent = access(path, F_OK) && !access("/sys/module", F_OK);
-
-	free(path);
-	return absent;
-}
-
-static void note_converted_cm(const struct reply *reply, void *converted)
+enum cm_kind cm_kind(void)
 {
 	static const struct rdma_needs cma_needs = CMA_NEEDS;
+	static enum cm_kind kind;
+	static bool asked;
 
-	if (!strcmp(reply_text(reply, RDMA_CAPS_A_ULP), cma_needs.name))
-		*(bool *)converted = true;
-}
-
-/* This asks the kernel, so call it before any other request is begun. */
-enum cm_kind find_cm_kind(void)
-{
-	bool converted = false;
-
-	request_dump(RDMA_CAPS_CMD_ULP_GET);
-	if (!ask(note_converted_cm, &converted))
-		fail_on_port(NULL);
-	if (converted)
-		return CM_CONVERTED;
+	if (asked)
+		return kind;
+	asked = true;
 	/* Built in, it has no directory in /sys/module. */
-	if (!access("/sys/module/rdma_cm", F_OK) || !access(STOCK_CM_DIRECTORY, F_OK))
-		return CM_STOCK;
-	return CM_NOT_LOADED;
+	if (module_has_ulp(cma_needs.name))
+		kind = CM_CONVERTED;
+	else if (has_file("/sys/module/rdma_cm") || has_file(STOCK_CM_DIRECTORY))
+		kind = CM_STOCK;
+	return kind;
 }
 
-/* Whether the CM's own default on a port with @protocols can differ from the port's. */
-bool stock_cm_has_choice(const struct names *protocols)
+bool has_roce_choice(struct port *port)
 {
-	return names_have(protocols, roce_modes[0].protocol) &&
-	       names_have(protocols, roce_modes[1].protocol);
+	return (rdma_protocols(port_outline(port).caps) & RDMA_PROTOS_ROCE) == RDMA_PROTOS_ROCE;
 }
 
-/* Call this before printing, as SIGPIPE skips atexit(). */
-void stock_cm_release(void)
+char *stock_cm_file(const struct port *port)
 {
-	if (our_directory)
-		rmdir(our_directory);
-	free(our_directory);
-	our_directory = NULL;
+	return format(STOCK_CM_DIRECTORY "/%s/ports/%u/default_roce_mode", port->device->name,
+		      port->number);
 }
 
-static bool make_directory(const char *device)
+/* Not by librdmacm, which would open every device and load every provider first. */
+static bool command(int fd, __u32 number, const void *body, __u16 size, __u16 reply_size)
 {
-	static bool will_remove;
+	struct {
+		struct rdma_ucm_cmd_hdr header;
+		char body[sizeof(struct rdma_ucm_join_mcast)];
+	} message = { { number, size, reply_size } };
 
-	if (!will_remove)
-		will_remove = !atexit(stock_cm_release);
-	stock_cm_release();
-
-	our_directory = format(STOCK_CM_DIRECTORY "/%s", device);
-	if (!mkdir(our_directory, 0755))
-		return true;
-	free(our_directory);
-	our_directory = NULL;
-	return errno == EEXIST;
+	memcpy(message.body, body, size);
+	return write(fd, &message, sizeof(message.header) + size) > 0;
 }
 
-/* Returns a file descriptor, or -1 with errno set. */
-int stock_cm_open(const char *device, __u32 port, int flags)
+static bool bind_id(int fd, __u32 id, const struct ip_address *address)
 {
-	char *path = format(STOCK_CM_DIRECTORY "/%s/ports/%u/default_roce_mode", device, port);
-	int attempts = OPEN_ATTEMPTS, fd;
+	struct rdma_ucm_bind bind = { .id = id };
 
-	/* Another rdma-caps may remove its directory just as we find it there. */
-	do
-		fd = open(path, flags);
-	while (fd < 0 && errno == ENOENT && attempts-- && make_directory(device));
-	free(path);
-	return fd;
+	bind.addr_size = make_sockaddr(&address->own.gid.address, address->netdev->facts.ifindex,
+				       (struct sockaddr_storage *)&bind.addr);
+	return command(fd, RDMA_USER_CM_CMD_BIND, &bind, sizeof(bind), 0);
 }
 
-/* NULL if it cannot be read, which takes root and a mounted configfs. */
-const char *stock_cm_default(const char *device, __u32 port)
+static bool is_bound_to(int fd, __u32 id, const struct port *port)
 {
-	int fd = stock_cm_open(device, port, O_RDONLY);
-	const char *protocol = NULL;
-	char mode[16] = "";
+	struct rdma_ucm_query_addr_resp bound = {};
+	struct rdma_ucm_query query = { (uintptr_t)&bound, id, RDMA_USER_CM_QUERY_ADDR };
+
+	return command(fd, RDMA_USER_CM_CMD_QUERY, &query, sizeof(query), sizeof(bound)) &&
+	       bound.ibdev_index == port->device->index && bound.port_num == port->number;
+}
+
+/* The GID of an IPv4 group depends on the version. A send-only member tells nobody of itself. */
+static enum rdma_protocol version_of_group(int fd, __u32 id)
+{
+	struct sockaddr_in group = { AF_INET, .sin_addr.s_addr = htonl(ANY_GROUP) };
+	struct rdma_ucm_create_id_resp joined;
+	struct rdma_ucm_event_resp event = {};
+	struct rdma_ucm_get_event get = { (uintptr_t)&event };
+	struct rdma_ucm_join_mcast join = {
+		.response	= (uintptr_t)&joined,
+		.id		= id,
+		.addr_size	= sizeof(group),
+		.join_flags	= RDMA_MC_JOIN_FLAG_SENDONLY_FULLMEMBER,
+	};
+	const __u8 *gid = event.param.ud.ah_attr.grh.dgid;
+
+	memcpy(&join.addr, &group, sizeof(group));
+	if (!command(fd, RDMA_USER_CM_CMD_JOIN_MCAST, &join, sizeof(join), sizeof(joined)) ||
+	    poll(&(struct pollfd){ fd, POLLIN }, 1, EVENT_TIMEOUT_MS) != 1 ||
+	    !command(fd, RDMA_USER_CM_CMD_GET_EVENT, &get, sizeof(get), sizeof(event)) ||
+	    event.status || memcmp(gid + 12, &group.sin_addr, sizeof(group.sin_addr)))
+		return RDMA_PROTO_UNSPEC;
+	return gid[0] ? RDMA_PROTO_ROCE_V1 : RDMA_PROTO_ROCE_V2;
+}
+
+static enum rdma_protocol ask_by_id(const struct port *port, const struct ip_address *address)
+{
+	int fd = open("/dev/infiniband/rdma_cm", O_RDWR | O_CLOEXEC | O_NONBLOCK);
+	enum rdma_protocol version = RDMA_PROTO_UNSPEC;
+	struct rdma_ucm_create_id_resp made;
+	/* An id gets no events without a cookie. */
+	struct rdma_ucm_create_id create = { 1, (uintptr_t)&made, RDMA_PS_UDP };
 
 	if (fd < 0)
-		return NULL;
-	if (read(fd, mode, sizeof(mode) - 1) > 0)
-		for (size_t i = 0; i < ARRAY_SIZE(roce_modes); i++)
-			if (!strcmp(mode, roce_modes[i].mode))
-				protocol = roce_modes[i].protocol;
+		return version;
+	if (command(fd, RDMA_USER_CM_CMD_CREATE_ID, &create, sizeof(create), sizeof(made)) &&
+	    bind_id(fd, made.id, address) && is_bound_to(fd, made.id, port))
+		version = version_of_group(fd, made.id);
 	close(fd);
-	return protocol;
+	return version;
 }
 
-bool stock_cm_write(int fd, const char *protocol)
+/* Of an address that several netdevs have, the CM may bind another's. */
+static const struct ip_address *best_address(struct port *port)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(roce_modes); i++)
-		if (!strcmp(protocol, roce_modes[i].protocol))
-			return write(fd, roce_modes[i].mode, strlen(roce_modes[i].mode)) > 0;
-	errno = EINVAL;
-	return false;
+	const struct ip_address *best = NULL, *address;
+	unsigned int rank, best_rank = RANK_UNUSABLE;
+
+	for (struct netdev **netdev = port_netdevs(port); *netdev; netdev++) {
+		for (address = (*netdev)->addresses; address; address = address->next) {
+			rank = caps_rank_address(&address->own.gid, AF_UNSPEC);
+			if (holders_of(&address->own.gid.address)[1])
+				rank |= RANK_NO_ADDRESS;
+			if (address->state && !(*netdev)->facts.bond_link && rank < best_rank) {
+				best = address;
+				best_rank = rank;
+			}
+		}
+	}
+	return best;
+}
+
+/* On a port with both versions. RDMA_PROTO_UNSPEC if it cannot be seen. */
+enum rdma_protocol stock_cm_default(struct port *port)
+{
+	const struct ip_address *address;
+	static int ports_asked;
+	char mode[16], *file;
+
+	if (port->asked_cm)
+		return port->cm_default;
+	port->asked_cm = true;
+
+	file = stock_cm_file(port);
+	if (!read_text(mode, sizeof(mode), "%s", file)) {
+		port->cm_default = rdma_protocol_parse(mode, strlen(mode));
+	} else if (ports_asked < MAX_PORTS_ASKED) {
+		address = best_address(port);
+		ports_asked += !!address;
+		port->cm_default = address ? ask_by_id(port, address) : RDMA_PROTO_UNSPEC;
+	}
+	free(file);
+	return port->cm_default;
+}
+
+/* The protocol of a connection that names none. It is @assumed if a stock CM's cannot be seen. */
+enum rdma_protocol port_default(struct port *port, bool *assumed)
+{
+	bool cm_decides = has_roce_choice(port) && cm_kind() == CM_STOCK;
+
+	*assumed = cm_decides && !stock_cm_default(port);
+	return cm_decides && !*assumed ? port->cm_default : port_outline(port).default_protocol;
 }

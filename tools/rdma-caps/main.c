@@ -8,49 +8,65 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "tool.h"
+#include "host.h"
 
 static const struct command {
 	const char *name;
 	enum answer (*run)(char **args);
 	int min_args, max_args;
+	const char *options;	/* those that it takes, beside -j, -p and --no-module */
 	const char *synopsis;
 	const char *purpose;
 } commands[] = {
-	{ "show", run_show, 0, 1, "[DEV[/PORT]]",
-	  "what each port is and can do" },
-	{ "check", run_check, 0, 2, "[ULP|CAP|P,...] [DEV/PORT]",
-	  "whether a ULP would run on each port, and if not, why" },
-	{ "route", run_route, 1, 9, "HOST [from ADDRESS] [dev NETDEV] [protocol P]",
+	{ "show", run_show, 0, 1, "d", "[DEV[/PORT]]",
+	  "what each port is, and with -d, what it can do" },
+	{ "check", run_check, 0, 2, "c", "[ULP|CAP|user:CAP|P,...] [DEV/PORT]",
+	  "whether a ULP would work on each port now, and if not, why" },
+	{ "route", run_route, 1, 9, "46", "HOST [from ADDRESS] [dev NETDEV] [protocol P]",
 	  "which port and GID index reach that host" },
-	{ "gid", run_gid, 0, 1, "[DEV/PORT]",
+	{ "gid", run_gid, 0, 7, "46", "[all] [DEV/PORT] [SUBNET] [protocol P]",
 	  "the best GID of each port, for a job that has no peer yet" },
-	{ "set", run_set, 3, 3, "DEV/PORT default P",
-	  "change a port's default protocol, for the RDMA CM too" },
-	{ "endpoint", run_endpoint, 1, 1, "DEV/PORT",
+	{ "set", run_set, 3, 3, "r", "DEV/PORT|all default P|auto",
+	  "change the default protocol, for the RDMA CM and later boots too" },
+	{ "endpoint", run_endpoint, 1, 1, "46", "DEV/PORT",
 	  "a token that describes this port to another host" },
-	{ "match", run_match, 2, 2, "DEV/PORT TOKEN",
-	  "whether this port is compatible with the one in the token" },
+	{ "env", run_env, 1, 10, "46", "nccl|ucx|perftest [HOST|SUBNET]",
+	  "shell variables that give a program the right ports and GIDs" },
+	{ "match", run_match, 2, 2, "46", "DEV/PORT TOKEN",
+	  "whether this port can connect to the one in the token" },
+	{ "restore", run_restore, 0, 1, "", "[DEV]",
+	  "give ports the defaults that set has stored; udev runs this" },
+	{ "sync", run_sync, 0, 1, "", "[DEV]",
+	  "give a stock RDMA CM the ports' defaults; udev runs this" },
 };
 
 static const char examples[] =
 	"\n"
+	"A netdev will do for DEV/PORT, and the reverse.\n"
+	"\n"
 	"Options:\n"
-	"  -j, --json     print JSON\n"
-	"  -p, --pretty   indent it\n"
-	"  -4, -6         for route, take a host's IPv4 or IPv6 address\n"
-	"  -V, --version  print the version\n"
-	"  -h, --help     print this\n"
+	"  -j, --json       print JSON\n"
+	"  -p, --pretty     indent it\n"
+	"  -d, --details    for show, print all that is known\n"
+	"  -4, -6           keep to IPv4 or IPv6\n"
+	"      --capable    for check, judge the port's capabilities alone\n"
+	"      --runtime    for set, store nothing\n"
+	"      --no-module  answer as if rdma_caps.ko were not loaded\n"
+	"  -V, --version    print the version\n"
+	"  -h, --help       print this\n"
 	"\n"
 	"Examples:\n"
 	"  rdma-caps check ipoib                     why is there no ib0?\n"
-	"  rdma-caps check nfs mlx5_0/1              would NFS/RDMA run here?\n"
-	"  rdma-caps check rc,atomics                which ports have both?\n"
-	"  rdma-caps -j route 192.0.2.7              the device, port and GID index\n"
+	"  rdma-caps check nfs mlx5_0/1              would NFS/RDMA work here?\n"
+	"  rdma-caps check user:rc,user:atomics      where can a program use both?\n"
+	"  rdma-caps -j route 192.0.2.2              the device, port and GID index\n"
+	"  eval \"$(rdma-caps env ucx 192.0.2.2)\"\n"
 	"  rdma-caps set mlx5_0/1 default roce-v1\n"
 	"  rdma-caps match mlx5_0/1 \"$(ssh peer rdma-caps endpoint mlx5_0/1)\"\n"
 	"\n"
-	"Exit status: 0 yes, 1 no, 2 could not ask.";
+	"Exit status: 0 yes, 1 no, 2 could not ask or cannot tell.";
+
+bool capable_only, runtime_only;
 
 static const struct command *command;
 
@@ -84,19 +100,25 @@ static int join_protocols(char **args)
 	int count = 0;
 
 	for (char **arg = args; *arg; arg++) {
-		char *both = format("%s %s", arg[0], arg[1] ?: "?");
+		char *pair = format("%s %s", arg[0], arg[1] ?: "?");
 
 		args[count] = *arg;
-		if (**arg && arg[1] && *arg[1] && rdma_protocol_parse(both, strlen(both)) > 0) {
-			args[count] = both;
+		if (**arg && arg[1] && *arg[1] && rdma_protocol_parse(pair, strlen(pair)) > 0) {
+			args[count] = pair;
 			arg++;
 		} else {
-			free(both);
+			free(pair);
 		}
 		count++;
 	}
 	args[count] = NULL;
 	return count;
+}
+
+static void allow_option(bool given, char letter, const char *name)
+{
+	if (given && !strchr(command->options, letter))
+		fail(CANNOT_ASK, "%s does not take %s", command->name, name);
 }
 
 static enum answer run(char **args)
@@ -112,8 +134,10 @@ static enum answer run(char **args)
 			continue;
 		if (count < command->min_args || count > command->max_args)
 			bad_usage();
-		if (wanted_family && command->run != run_route)
-			fail(CANNOT_ASK, "only route takes -4 and -6");
+		allow_option(wanted_family, '4', "-4 or -6");
+		allow_option(output_details, 'd', "-d");
+		allow_option(capable_only, 'c', "--capable");
+		allow_option(runtime_only, 'r', "--runtime");
 		return command->run(args);
 	}
 	fail(CANNOT_ASK, "%s: no such command; see rdma-caps --help", name);
@@ -140,6 +164,10 @@ int main(int argc, char **argv)
 	static const struct option options[] = {
 		{ "json",	no_argument, NULL, 'j' },
 		{ "pretty",	no_argument, NULL, 'p' },
+		{ "details",	no_argument, NULL, 'd' },
+		{ "capable",	no_argument, NULL, 'c' },
+		{ "runtime",	no_argument, NULL, 'r' },
+		{ "no-module",	no_argument, NULL, 'n' },
 		{ "help",	no_argument, NULL, 'h' },
 		{ "version",	no_argument, NULL, 'V' },
 		{}
@@ -151,13 +179,25 @@ int main(int argc, char **argv)
 		strip_line_end(argv[i]);
 
 	/* As in iproute2, a long option may have one hyphen. */
-	while ((option = getopt_long_only(argc, argv, ":jph46V", options, NULL)) != -1) {
+	while ((option = getopt_long_only(argc, argv, ":jpdh46V", options, NULL)) != -1) {
 		switch (option) {
 		case 'j':
 			output_json = true;
 			break;
 		case 'p':
 			output_pretty = true;
+			break;
+		case 'd':
+			output_details = true;
+			break;
+		case 'c':
+			capable_only = true;
+			break;
+		case 'r':
+			runtime_only = true;
+			break;
+		case 'n':
+			ignore_module = true;
 			break;
 		case '4':
 		case '6':
@@ -169,7 +209,8 @@ int main(int argc, char **argv)
 		case 'h':
 			finish(help());
 		default:
-			fail(CANNOT_ASK, "the options are -j, -p, -4, -6, -V and -h; see --help");
+			fail(CANNOT_ASK, "%s: no such option; see rdma-caps --help",
+			     argv[optind - 1]);
 		}
 	}
 	finish(run(argv + optind));

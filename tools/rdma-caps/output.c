@@ -8,10 +8,12 @@
 
 #include "tool.h"
 
-#define MAX_COLUMNS	8
+#define MAX_COLUMNS	24
 #define COLUMN_GAP	2
+#define HEADING_WIDTH	18
+#define PAGE_WIDTH	100
 
-bool output_json, output_pretty;
+bool output_json, output_pretty, output_details;
 
 struct row {
 	struct row *next;
@@ -24,6 +26,23 @@ static size_t row_count;
 static struct row headings, *last_row = &headings;
 static size_t widest[MAX_COLUMNS];
 static struct json_object *json_rows, *json_row;
+
+void add_name(struct names *names, const char *name)
+{
+	names->name[names->count++] = name;
+}
+
+void add_caps(struct names *names, u64 caps)
+{
+	for (caps &= RDMA_CAPS_ALL; caps; caps &= caps - 1)
+		add_name(names, rdma_cap_name(caps & -caps));
+}
+
+void add_protocols(struct names *names, u32 protocols)
+{
+	for (; protocols; protocols &= protocols - 1)
+		add_name(names, rdma_protocol_name(__ffs(protocols)));
+}
 
 static void must_add(int err)
 {
@@ -86,12 +105,21 @@ void field_number(const char *key, const char *heading, __u32 number)
 {
 	char text[sizeof("4294967295")];
 
-	if (output_json) {
+	if (output_json && key) {
 		json_field(key, allocated(json_object_new_int64(number)));
-	} else if (heading) {
+	} else if (!output_json && heading) {
 		sprintf(text, "%u", number);
 		table_field(heading, text);
 	}
+}
+
+/* 0 stands for unknown. */
+void field_size(const char *key, const char *heading, __u32 size)
+{
+	if (size)
+		field_number(key, heading, size);
+	else
+		field_text(key, heading, NULL);
 }
 
 void field_bool(const char *key, const char *heading, bool value)
@@ -102,10 +130,19 @@ void field_bool(const char *key, const char *heading, bool value)
 		table_field(heading, value ? "yes" : "no");
 }
 
+/* What cannot be told is null in JSON. */
+void field_answer(const char *key, const char *heading, enum answer answer)
+{
+	if (answer != CANNOT_ASK)
+		field_bool(key, heading, answer == YES);
+	else
+		field_text(key, heading, output_json ? NULL : "unknown");
+}
+
 /* The names are the kernel's or our own, never a user's. */
 void field_names(const char *key, const char *heading, const struct names *names)
 {
-	if (output_json) {
+	if (output_json && key) {
 		struct json_object *list = allocated(json_object_new_array_ext(names->count ?: 1));
 
 		for (size_t i = 0; i < names->count; i++) {
@@ -114,12 +151,22 @@ void field_names(const char *key, const char *heading, const struct names *names
 			must_add(json_object_array_add(list, allocated(name)));
 		}
 		json_field(key, list);
-	} else if (heading) {
-		char *list = names_join(names, ",");
+	} else if (!output_json && heading) {
+		char *list = NULL;
 
+		for (size_t i = 0; i < names->count; i++)
+			list = join(list, output_details ? " " : ",", names->name[i]);
 		table_field(heading, list);
 		free(list);
 	}
+}
+
+void field_caps(const char *key, const char *heading, u64 caps)
+{
+	struct names names = {};
+
+	add_caps(&names, caps);
+	field_names(key, heading, &names);
 }
 
 static void print_json(struct json_object *value)
@@ -145,15 +192,39 @@ static void print_table(void)
 	}
 }
 
-/* An answer that is a list of ports. */
-void print_ports(void)
+static void print_wrapped(const char *text)
+{
+	const size_t room = PAGE_WIDTH - HEADING_WIDTH;
+	const char *gap;
+
+	while (strlen(text) > room && (gap = memrchr(text, ' ', room))) {
+		printf("%.*s\n%*s", (int)(gap - text), text, HEADING_WIDTH, "");
+		text = gap + 1;
+	}
+	puts(text);
+}
+
+/* Each row as a paragraph, under its first field. */
+static void print_details(void)
+{
+	for (const struct row *row = headings.next; row; row = row->next) {
+		printf("%s%s\n", row == headings.next ? "" : "\n", row->cell[0]);
+		for (size_t column = 1; column < row->columns; column++) {
+			printf("  %-*s", HEADING_WIDTH - 2, headings.cell[column]);
+			print_wrapped(row->cell[column]);
+		}
+	}
+}
+
+/* An answer that is a list. */
+void print_rows(void)
 {
 	if (output_json)
 		print_json(json_rows ?: allocated(json_object_new_array()));
+	else if (row_count && output_details)
+		print_details();
 	else if (row_count)
 		print_table();
-	else
-		note("there is no RDMA device: load its driver");
 }
 
 /* An answer that is one row. */
@@ -161,6 +232,8 @@ void print_row(void)
 {
 	if (output_json)
 		print_json(json_row);
+	else if (output_details)
+		print_details();
 	else
 		print_table();
 }

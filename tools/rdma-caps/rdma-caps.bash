@@ -43,7 +43,7 @@ _rdma_caps()
 
 	COMPREPLY=()
 	if [[ $typed = -* ]]; then
-		_rdma_caps_offer --json --pretty --version --help
+		_rdma_caps_offer --json --pretty --details --capable --runtime --no-module --version --help
 		return
 	fi
 	for word in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
@@ -52,9 +52,11 @@ _rdma_caps()
 
 	case ${words[0]-}:${#words[@]}:$3 in
 	:*)
-		_rdma_caps_offer show check route gid set endpoint match help ;;
-	show:1:* | gid:1:* | set:1:* | endpoint:1:* | match:1:* | check:2:*)
+		_rdma_caps_offer show check route gid set endpoint env match restore sync help ;;
+	show:1:* | endpoint:1:* | match:1:* | check:2:*)
 		_rdma_caps_ports ;;
+	env:1:*)
+		_rdma_caps_offer nccl ucx perftest ;;
 	check:1:*)
 		before=${typed%"${typed##*,}"} typed=${typed##*,}
 		_rdma_caps_names ulps
@@ -63,8 +65,14 @@ _rdma_caps()
 		[ -n "$before" ] || _rdma_caps_ports ;;
 	set:2:*)
 		_rdma_caps_offer default ;;
-	set:3:* | route:*:protocol)
+	set:3:*)
+		_rdma_caps_names protocols
+		_rdma_caps_offer auto ;;
+	route:*:protocol | gid:*:protocol)
 		_rdma_caps_names protocols ;;
+	set:1:* | gid:*)
+		_rdma_caps_ports
+		_rdma_caps_offer all ;;
 	route:*:dev)
 		netdevs=(/sys/class/net/*)
 		_rdma_caps_offer "${netdevs[@]##*/}" ;;

@@ -1,72 +1,38 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The commands "route" and "gid". */
+/* The command "route". */
 
-#include <errno.h>
-#include <arpa/inet.h>
+#include "path.h"
 
-#include "tool.h"
+#define MAX_RAILS_NAMED	8
 
-/* Give a reply that has an error in place of a route as the whole answer. */
-void fail_without_route(const struct reply *reply)
+/* Both "dev" and an address's scope name the netdev, and they must agree. */
+static void choose_netdev(const char *typed, struct query *query)
 {
-	const char *error = reply_text(reply, RDMA_CAPS_A_ERROR);
-	__u32 err = reply_number(reply, RDMA_CAPS_A_ERRNO);
-	enum answer status = NO;
+	struct netdev *netdev = netdev_as_typed(typed);
 
-	if (err == EINVAL || err == EAFNOSUPPORT || err == ENOMEM)
-		status = CANNOT_ASK;
-	if (!output_json)
-		fail(status, "%s", error);
-	row_begin();
-	field_text("error", NULL, error);
-	print_row();
-	finish(status);
+	if (!netdev)
+		fail(CANNOT_ASK, "%.60s: no such netdev in this network namespace", typed);
+	if (query->place.netdev && query->place.netdev != netdev)
+		fail(CANNOT_ASK, "%s: another netdev is named already", typed);
+	query->place.netdev = netdev;
 }
 
-static void route_row(const struct reply *reply)
+static struct in6_addr take_address(const char *typed, struct query *query)
 {
-	const char *error = reply_text(reply, RDMA_CAPS_A_ERROR);
-	char gid[INET6_ADDRSTRLEN];
+	struct address address = parse_address(typed);
 
-	row_begin();
-	field_port(reply);
-	if (error) {
-		field_text(NULL, "PROTOCOL", NULL);
-		field_text(NULL, "INDEX", NULL);
-		field_text(NULL, "GID", NULL);
-		field_text(NULL, "NETDEV", NULL);
-		field_text("error", "WHY", error);
-		return;
-	}
-
-	inet_ntop(AF_INET6, mnl_attr_get_payload(reply->attr[RDMA_CAPS_A_GID]), gid, sizeof(gid));
-	field_text("protocol", "PROTOCOL", reply_text(reply, RDMA_CAPS_A_PROTOCOL));
-	field_number("gid_index", "INDEX", reply_number(reply, RDMA_CAPS_A_GID_INDEX));
-	field_text("gid", "GID", gid);
-	field_text("netdev", "NETDEV", reply_text(reply, RDMA_CAPS_A_NETDEV));
-	field_text(NULL, "WHY", reply_text(reply, RDMA_CAPS_A_REASON));
+	if (address.scope)
+		choose_netdev(address.scope, query);
+	query->family = address.family;
+	wanted_family = address.family;
+	return address.addr;
 }
 
-static void put_address(__u16 type, const struct address *address)
-{
-	put_bytes(type, &address->in6,
-		  address->family == AF_INET ? sizeof(address->in) : sizeof(address->in6));
-}
-
-static void take_route(const struct reply *reply, void *context)
-{
-	if (reply->attr[RDMA_CAPS_A_ERROR])
-		fail_without_route(reply);
-	route_row(reply);
-}
-
-enum answer run_route(char **args)
+/* HOST, and the words of "ip route get". Here a netdev comes before a device of the same name. */
+void parse_route(char **args, struct query *query)
 {
 	const char *from = NULL, *dev = NULL, *protocol = NULL;
-	unsigned int ifindex = 0;
-	struct address address;
 
-	/* The other words are those of "ip route get". */
 	if (args[1] && same_name(args[0], "get"))
 		args++;
 	if (args[1] && same_name(args[0], "to"))
@@ -86,48 +52,98 @@ enum answer run_route(char **args)
 		*value = word[1];
 	}
 
-	request_do(RDMA_CAPS_CMD_ROUTE_GET);
-	if (from) {
-		address = parse_address(from, &ifindex);
-		put_address(RDMA_CAPS_A_SRC, &address);
-		wanted_family = address.family;
-	}
-	address = parse_address(args[0], &ifindex);
-	put_address(RDMA_CAPS_A_DST, &address);
-	if (dev)
-		choose_netdev(dev, &ifindex);
-	if (ifindex)
-		put_number(RDMA_CAPS_A_IFINDEX, ifindex);
+	*query = (struct query){ find_place(NULL) };
+	if (dev && !netdev_as_typed(dev) && is_place(dev))
+		query->place = find_place(dev);
+	else if (dev)
+		choose_netdev(dev, query);
+	if (from)
+		query->src = take_address(from, query);
+	query->dst = take_address(args[0], query);
 	if (protocol)
-		put_name(RDMA_CAPS_A_PROTOCOL, protocol);
+		query->protocol = parse_protocol(protocol);
+	if (!query->place.netdev)
+		query->place.netdev = netdev_by_index(caller_vrf());
+}
 
-	if (!ask(take_route, NULL)) {
-		if (refusal.err == ENOENT)
-			fail(CANNOT_ASK, "%s: no such protocol; the protocols are %s", protocol,
-			     known_names(RDMA_CAPS_A_PROTOCOLS));
-		fail_on_port(NULL);
+/* The ports that do reach the peer, and from where; or NULL. */
+static char *other_rails(const struct query *query)
+{
+	struct query open = { .family = query->family,
+			      .dst = query->dst,
+			      .protocol = query->protocol };
+	char *rails = NULL;
+	int count = 0;
+
+	for (struct port **port = all_ports(); *port && count < MAX_RAILS_NAMED; port++) {
+		struct path path = port_path(*port, &open);
+
+		if (path.cause)
+			continue;
+		rails = join(rails, ", ", format("%s/%u from %s dev %s", (*port)->device->name,
+						 (*port)->number, address_text(&path.src),
+						 path.netdev->name));
+		count++;
 	}
+	return rails;
+}
+
+static char *advise(const struct path *path, const struct query *query)
+{
+	const struct port *port = path->port;
+	char *rails;
+
+	if (path->stays_with_cm && path->cause == RDMA_ROUTE_NOT_ROUTABLE &&
+	    has_roce_choice(path->port))
+		return format("the stock RDMA CM keeps to its default: run rdma-caps set %s/%u %s",
+			      port->device->name, port->number, "default roce-v2");
+
+	if (refusal_status(path) != NO || ipv6_addr_any(&query->dst))
+		return NULL;
+	rails = other_rails(query);
+	if (!rails)
+		return NULL;
+	return format("%s it is reached by %s", path->stays_with_cm ?
+		      "the RDMA CM takes this port all the same, but for verbs" : "but", rails);
+}
+
+struct path must_find_path(const struct query *query)
+{
+	struct path path = find_path(query), rail;
+	char *advice;
+
+	for (struct port **port = query->place.ports;
+	     query->place.names_ports && *port && path.cause; port++) {
+		rail = port_path(*port, query);
+		if (!rail.cause || !path.port)
+			path = rail;
+	}
+	if (!path.cause)
+		return path;
+
+	advice = advise(&path, query);
+	fail_without_path(&path, advice ? join(refusal_text(&path), "; ", advice) :
+					  refusal_text(&path));
+}
+
+enum answer run_route(char **args)
+{
+	char *doubt, *assumed;
+	enum answer status;
+	struct query query;
+	struct path path;
+
+	parse_route(args, &query);
+	path = must_find_path(&query);
+
+	row_begin();
+	field_port(path.port);
+	fields_of_path(&path);
+	field_text("next_hop", "NEXT-HOP", address_text(&path.next_hop));
+	assumed = field_assumed(&path, "peer");
+	status = fields_of_doubt(&path, &query, &doubt);
+	field_text(NULL, "WHY",
+		   doubt ?: format("%s; %s", rdma_route_reason_name(path.offer.reason), assumed));
 	print_row();
-	return YES;
-}
-
-static void take_gid(const struct reply *reply, void *context)
-{
-	enum answer *status = context;
-
-	route_row(reply);
-	if (!reply->attr[RDMA_CAPS_A_ERROR])
-		*status = YES;
-}
-
-enum answer run_gid(char **args)
-{
-	enum answer status = NO;
-
-	request_dump(RDMA_CAPS_CMD_GID_GET);
-	put_port(args[0]);
-	if (!ask(take_gid, &status))
-		fail_on_port(args[0]);
-	print_ports();
 	return status;
 }

@@ -19,6 +19,22 @@ void *allocated(void *memory)
 	return memory;
 }
 
+/* Make room after the @count members of @array, which doubles whenever it is full. */
+void *grow(void *array, size_t count, size_t size)
+{
+	return count & (count - 1) ? array : allocated(reallocarray(array, 2 * count + 1, size));
+}
+
+/* @list is NULL or from this function, and ends in NULL. */
+void *append(void *list, size_t *count, const void *pointer)
+{
+	const void **pointers = grow(list, *count, 2 * sizeof(*pointers));
+
+	pointers[(*count)++] = pointer;
+	pointers[*count] = NULL;
+	return pointers;
+}
+
 static __printf(1, 0) char *vformat(const char *fmt, va_list args)
 {
 	char *text;
@@ -35,6 +51,12 @@ char *format(const char *fmt, ...)
 	text = vformat(fmt, args);
 	va_end(args);
 	return text;
+}
+
+/* What does not fit is cut off. */
+void copy_text(char *to, const char *from, size_t size)
+{
+	*(char *)mempcpy(to, from, strnlen(from, size - 1)) = '\0';
 }
 
 /* Append @item to @list, which is NULL or from malloc(). */
@@ -59,6 +81,39 @@ bool same_name(const char *typed, const char *name)
 bool abbreviates(const char *typed, const char *word)
 {
 	return same_name(typed, word) || (*typed && !strncasecmp(typed, word, strlen(typed)));
+}
+
+bool is_number(const char *text, unsigned long max)
+{
+	return *text && !text[strspn(text, "0123456789")] && strtoull(text, NULL, 10) <= max;
+}
+
+enum rdma_protocol parse_protocol(const char *typed)
+{
+	int protocol = rdma_protocol_parse(typed, strlen(typed));
+
+	if (protocol < 0)
+		fail(CANNOT_ASK, "%.60s: no such protocol; the protocols are %s", typed,
+		     protocol_list(RDMA_PROTOS_ALL, ", "));
+	return protocol;
+}
+
+char *caps_list(u64 caps, const char *separator)
+{
+	char buffer[RDMA_VERDICT_LEN];
+	struct seq_buf text = caps_text(buffer, sizeof(buffer));
+
+	caps_print_caps(&text, caps, separator);
+	return allocated(strdup(buffer));
+}
+
+char *protocol_list(u32 protocols, const char *separator)
+{
+	char buffer[RDMA_VERDICT_LEN];
+	struct seq_buf text = caps_text(buffer, sizeof(buffer));
+
+	caps_print_protocols(&text, protocols, separator);
+	return allocated(strdup(buffer));
 }
 
 /* The length of the UTF-8 character at @text, or 0. A container may have no locale to ask. */

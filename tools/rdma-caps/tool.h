@@ -2,127 +2,116 @@
 #ifndef RDMA_CAPS_TOOL_H
 #define RDMA_CAPS_TOOL_H
 
-#include <libmnl/libmnl.h>
-#include <rdma/rdma_caps_netlink.h>
+#include <sys/param.h>
 
 #include "kernel_env.h"
 #include "caps/rules/rules.h"
 
-/* The exit status. */
+/* The exit status. The last is also for what cannot be told. */
 enum answer {
 	YES,
 	NO,
 	CANNOT_ASK,
 };
 
+static inline enum answer either(enum answer one, enum answer other)
+{
+	return one == YES || other == NO ? one : other;
+}
+
+static inline enum answer both(enum answer one, enum answer other)
+{
+	return one == NO || other == YES ? one : other;
+}
+
 /* The commands. @args ends in NULL, and main() has checked its length. */
 enum answer run_show(char **args);
-enum answer run_set(char **args);
 enum answer run_check(char **args);
 enum answer run_route(char **args);
 enum answer run_gid(char **args);
+enum answer run_env(char **args);
 enum answer run_endpoint(char **args);
 enum answer run_match(char **args);
+enum answer run_set(char **args);
+enum answer run_restore(char **args);
+enum answer run_sync(char **args);
 
 /* main.c */
+extern bool capable_only, runtime_only;
+
 __noreturn void bad_usage(void);
 __noreturn void finish(enum answer status);
 
-/* text.c */
+/* text.c: the program is brief, so little is ever freed. */
 void *allocated(void *memory);
+void *grow(void *array, size_t count, size_t size);
+void *append(void *list, size_t *count, const void *pointer);
 char *format(const char *fmt, ...) __printf(1, 2);
+void copy_text(char *to, const char *from, size_t size);
 char *join(char *list, const char *separator, const char *item);
 bool same_name(const char *typed, const char *name);
 bool abbreviates(const char *typed, const char *word);
+bool is_number(const char *text, unsigned long max);
+enum rdma_protocol parse_protocol(const char *typed);
+char *caps_list(u64 caps, const char *separator);
+char *protocol_list(u32 protocols, const char *separator);
 char *escape_for_terminal(const char *text, size_t *width);
 char *escape_for_json(const char *text);
 void note(const char *fmt, ...) __printf(1, 2);
 __noreturn void fail(enum answer status, const char *fmt, ...) __printf(2, 3);
 
-/* kernel.c */
-struct names {
-	const char *name[RDMA_CAPS_MAX_LIST];
-	size_t count;
-};
+/* file.c */
+bool has_file(const char *path);
+int read_text(char *text, size_t size, const char *fmt, ...) __printf(3, 4);
 
-/* Valid only during the callback that gets it. */
-struct reply {
-	const struct nlmsghdr *message;
-	const struct nlattr *attr[RDMA_CAPS_A_MAX + 1];
-};
-
-/* Why the last request failed: an errno, and the kernel's own words if it had any. */
-extern struct refusal {
-	int err;
-	const char *text;
-} refusal;
-
-void request_do(__u8 command);
-void request_dump(__u8 command);
-void put_name(__u16 type, const char *name);
-void put_bytes(__u16 type, const void *bytes, size_t len);
-void put_number(__u16 type, __u32 number);
-void put_minimum(const char *limit, __u32 wanted);
-bool ask(void (*take)(const struct reply *reply, void *context), void *context);
-const char *reply_text(const struct reply *reply, __u16 type);
-__u32 reply_number(const struct reply *reply, __u16 type);
-void reply_names(const struct reply *reply, __u16 type, struct names *names);
-bool names_have(const struct names *names, const char *name);
-char *names_join(const struct names *names, const char *separator);
-char *known_names(__u16 type);
-
-/* port.c */
-bool is_device(const char *name);
-bool is_port_name(const char *text);
-void put_port(const char *text);
-void field_port(const struct reply *reply);
-__noreturn void fail_on_port(const char *text);
-
-/* address.c */
+/* address.c: an address is kept as a GID is, with IPv4 mapped into IPv6. */
 struct address {
-	int family;
-	union {
-		struct in_addr in;
-		struct in6_addr in6;
-	};
+	sa_family_t family;
+	struct in6_addr addr;
+	const char *scope;		/* as in fe80::1%eth0, or NULL */
+};
+
+/* All zero holds every address. */
+struct subnet {
+	union ib_gid gid;
+	sa_family_t family;
+	u8 length;			/* of 128 bits */
 };
 
 /* Which of a host's addresses to take, or AF_UNSPEC for the resolver's first. */
 extern int wanted_family;
 
-void choose_netdev(const char *name, unsigned int *ifindex);
-struct address parse_address(const char *typed, unsigned int *ifindex);
-
-/* route.c */
-__noreturn void fail_without_route(const struct reply *reply);
+struct address parse_address(const char *typed);
+struct in6_addr mapped_address(sa_family_t family, const void *bytes);
+socklen_t make_sockaddr(const struct in6_addr *addr, int scope, struct sockaddr_storage *name);
+char *address_text(const struct in6_addr *addr);
+bool is_subnet(const char *typed);
+struct subnet parse_subnet(const char *typed);
+struct subnet make_subnet(sa_family_t family, const void *bytes, unsigned int length);
+bool subnet_has(const struct subnet *subnet, const union ib_gid *gid);
+char *subnet_text(const struct subnet *subnet);
 
 /* output.c: a field with no @key is for the table alone, one with no @heading for JSON alone. */
-extern bool output_json, output_pretty;
+struct names {
+	const char *name[2 * RDMA_CAP_COUNT + RDMA_PROTO_COUNT + RDMA_LIMIT_COUNT];
+	size_t count;
+};
 
+extern bool output_json, output_pretty, output_details;
+
+void add_name(struct names *names, const char *name);
+void add_caps(struct names *names, u64 caps);
+void add_protocols(struct names *names, u32 protocols);
 void row_begin(void);
 void field_text(const char *key, const char *heading, const char *text);
 void field_number(const char *key, const char *heading, __u32 number);
+void field_size(const char *key, const char *heading, __u32 size);
 void field_bool(const char *key, const char *heading, bool value);
+void field_answer(const char *key, const char *heading, enum answer answer);
 void field_names(const char *key, const char *heading, const struct names *names);
-void print_ports(void);
+void field_caps(const char *key, const char *heading, u64 caps);
+void print_rows(void);
 void print_row(void);
-
-/* cm.c */
-#define STOCK_CM_DIRECTORY	"/sys/kernel/config/rdma_cm"
-
-enum cm_kind {
-	CM_NOT_LOADED,
-	CM_STOCK,
-	CM_CONVERTED,
-};
-
-bool module_is_absent(const char *module);
-enum cm_kind find_cm_kind(void);
-bool stock_cm_has_choice(const struct names *protocols);
-const char *stock_cm_default(const char *device, __u32 port);
-int stock_cm_open(const char *device, __u32 port, int flags);
-bool stock_cm_write(int fd, const char *protocol);
-void stock_cm_release(void);
 
 /* ulps.c */
 struct ulp {

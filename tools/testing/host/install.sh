@@ -28,7 +28,8 @@ try()
 	run_make install PREFIX="/$1"
 	diff -u <(files) <({
 		printf '%s\n' "$2/76-rdma-caps.rules" "$updates"/rdma-caps/{rdma_{caps,sim}.ko,Module.symvers} \
-			"$1"/{bin/rdma-caps,lib/rdma-caps/udev-protocols} \
+			"$1"/{bin/rdma-caps,lib/rdma-caps/udev-{protocols,default}} "$2/91-rdma-caps-default.rules" \
+			"${2%/udev/*}"/systemd/system/{,sys-kernel-config.mount.wants/}rdma-caps-default.service \
 			"$1"/share/{man/man8/rdma-caps.8,bash-completion/completions/rdma-caps} \
 			"$1"/include/{rdma-caps/{ulp.mk,stack.mk,find-stack.sh},rdma/rdma_caps_netlink.h}
 		find "$top/include/rdma" -name '*.h' -printf "$1/include/rdma-caps/rdma/%P\n"

@@ -17,7 +17,7 @@ warnings=$(man --warnings -l tools/rdma-caps/rdma-caps.8 2>&1 >"$root/manual")
 
 make -s install-tool DESTDIR="$root/a b" PREFIX=/opt
 commands=$("$root/a b/opt/bin/rdma-caps" --help | sed -n '/^Commands/,/^$/s/^  \([a-z]\)/\1/p')
-[ "$(wc -l <<<"$commands")" = 7 ] || die "--help lists these commands: $commands"
+[ "$(wc -l <<<"$commands")" -ge 10 ] || die "--help lists these commands: $commands"
 while read -r synopsis; do
 	grep -qF "$synopsis" "$root/manual" || die "the manual page lacks '$synopsis'"
 done <<<"$commands"

@@ -44,6 +44,65 @@ check_ulp_loads()
 	check_match "and takes the port" 'rxe0: my_ulp runs on port 1' "$(dmesg | grep my_ulp)"
 }
 
+# check_sends_v1 TITLE: sim0 and sim1 are there, with no netdevs yet.
+check_sends_v1()
+{
+	local end
+
+	wait_for grep -q '^rdma_ucm .* Live' /proc/modules
+	udevadm settle
+	ip link add veth0 type veth peer name veth1
+	for end in 0 1; do
+		sim_set sim$end netdev veth$end
+		sim_address veth$end $((end + 1))
+		wait_for sim_has_gid sim$end 192.0.2.$((end + 1))
+	done
+	wait_for sim_is ACTIVE sim0 sim1
+	check_eq "the stock RDMA CM sends RoCE v1 $1" roce-v1 "$(on_the_wire)"
+	ip link delete veth0
+}
+
+check_default_lasts()
+{
+	check_sends_v1 "after a reboot"
+	check_stock_cm
+
+	rmmod rdma_sim
+	modprobe rdma_sim
+	check_sends_v1 "after the driver is reloaded"
+
+	rmmod rdma_sim
+	modprobe -C /dev/null rdma_sim
+	sim_add sim0 roce
+	sim_add sim1 roce,cable=sim0
+	check_sends_v1 "from a new device, as a virtual function is"
+
+	mapfile -t holders < <(ls /sys/module/rdma_cm/holders)
+	rmmod "${holders[@]}" rdma_cm
+	modprobe rdma_ucm
+	check_sends_v1 "after it is reloaded itself"
+}
+
+keep_default_of_module()
+{
+	check_default_lasts
+	put "$(caps_file sim0 1 default_protocol)" roce-v2
+	udevadm settle
+	sim_set sim0 netdev "$(add_netdev net0 192.0.2.1/24 && echo net0)"
+	wait_for sim_has_gid sim0 192.0.2.1
+	check_says "it follows a change in sysfs" '"rdma_cm_default":"roce-v2"' rdma-caps -j show sim0
+
+	rm /etc/modprobe.d/rdma-caps.conf
+	check "set succeeds" rdma-caps set all default roce-v1
+}
+
+keep_default_of_set()
+{
+	check_default_lasts
+	check "and is undone" rdma-caps set all default auto
+	rm -d /etc/rdma-caps{/default,} /etc/{modprobe,modules-load}.d/sim.conf
+}
+
 run_from_source()
 {
 	check_loads_by_itself

@@ -174,3 +174,11 @@ remove_packages()
 		"$(lsinitramfs "/boot/initrd.img-$release" | cat - "/lib/modules/$release/modules.dep" |
 		   sed -n /rdma.caps/p)"
 }
+
+# The simulated devices come early in each boot.
+ask_for_roce_v1()
+{
+	echo 'options rdma_caps default_protocol=roce-v1' >/etc/modprobe.d/rdma-caps.conf
+	echo 'options rdma_sim pair=roce' >/etc/modprobe.d/sim.conf
+	echo rdma_sim >/etc/modules-load.d/sim.conf
+}

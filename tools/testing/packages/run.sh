@@ -94,6 +94,9 @@ passed=$((passed + 1))
 set_up
 
 chrooted install_from_source
+chrooted ask_for_roce_v1
+booted keep_default_of_module 6.12
+booted keep_default_of_set 6.12
 booted run_from_source 6.12
 chrooted install_packages
 booted run_packages 6.12

@@ -39,16 +39,16 @@ wait_for sim_has_gid dual 192.0.2.1
 wait_for rdma-caps route 2001:db8::2
 
 says "any of a ULP's declarations will do; else the nearest is told" 0 \
-	'dual/1 +no +missing sa .*unplugged/1 +yes +link down.*siw0/1 +yes +met' rdma-caps check many_ways
+	'dual/1 +no +missing sa .*unplugged/1 +no +the link is down.*siw0/1 +yes +met' rdma-caps check many_ways
 says "iWARP has no immediate data" 1 'missing send-imm, write-imm' rdma-caps check rtrs siw0/1
 says "a route by iWARP" 0 '"siw0","port":1,"protocol":"iwarp","gid_index":0' rdma-caps -j route 198.51.100.2
 says "iWARP to RoCE" 1 'none in common' rdma-caps match siw0/1 "$(rdma-caps endpoint dual/1)"
 says "no endpoint on a link that is down" 1 'link is down' rdma-caps endpoint unplugged/1
 sim_cable unplugged unplugged
 wait_for sim_is INIT unplugged
-says "no subnet manager" 0 'no subnet manager' rdma-caps check sa unplugged/1
+says "no subnet manager" 1 'no subnet manager' rdma-caps check sa unplugged/1
 ip link set eth1 down
-says "an iWARP link that is down" 0 'link down' rdma-caps check rc siw0/1
+says "an iWARP link that is down" 1 'link is down' rdma-caps check rc siw0/1
 says "another namespace cannot set" 1 'another network' unshare -n rdma-caps set dual/1 default roce-v1
 
 check "each malformed request gets its error and a text" caps-requests malformed dual
@@ -68,7 +68,7 @@ rdma dev set unplugged netns own
 check_eq "exclusive namespaces each see their own devices" 'dual unplugged' \
 	"$({ rdma-caps show && ip netns exec own rdma-caps show; } | sed -n 's|/1 .*||p' | xargs)"
 says "and no other, even by name" 2 'no such device' ip netns exec own rdma-caps gid dual/1
-answers "a device is set from its own namespace" 0 '' ip netns exec own rdma-caps set unplugged/1 default ib
+says "a device is set from its own namespace" 0 'ib +ib +no' ip netns exec own rdma-caps set unplugged/1 default ib
 sim_remove dual unplugged
 add_wide first
 add_wide second

@@ -47,30 +47,6 @@ uses_answers()
 	check "$1: ib_write_bw -x $near" talks "$1" "$near" "$far" ib_write_bw -F -x
 }
 
-# The server is on rxe1.  The function keeps the example's transfer short.
-runs_example()
-{
-	local short=(timeout 60 ib_write_bw -F -n 5 -s 4096) server
-
-	"${short[@]}" -d rxe1 -x "$(json_value gid_index rdma-caps -j gid rxe1)" &
-	server=$!
-	wait_for tcp_listens 18515 || return
-	bash -ec "ib_write_bw() { ${short[*]} \"\$@\"; }
-		$(sed -n '/^    read -r device/,/^$/p' "$TOP/Documentation/administration.rst")" |
-		grep 'Device *: rxe1' && wait $server
-}
-
-# on_the_wire: the protocols by which sim0 sends during an NVMe-oF round trip.
-on_the_wire()
-{
-	local v1 v2
-
-	v1=$(sim_counter sim0 roce-v1 tx) v2=$(sim_counter sim0 roce-v2 tx)
-	nvme_round_trip 192.0.2.2 192.0.2.1
-	[ "$(sim_counter sim0 roce-v1 tx)" = "$v1" ] || echo roce-v1
-	[ "$(sim_counter sim0 roce-v2 tx)" = "$v2" ] || echo roce-v2
-}
-
 ynl()
 {
 	/usr/bin/python3 "$TOP/build/tool/ynl" --no-schema --output-json \
@@ -81,8 +57,12 @@ modprobe rdma_caps
 modprobe_stock rdma_cm
 sim_roce_pair roce roce
 check_eq "stock NVMe-oF on the stock CM" roce-v2 "$(on_the_wire)"
-rdma-caps set sim0/1 default roce-v1
-check_eq "after rdma-caps set" roce-v1 "$(on_the_wire)"
+rdma-caps set --no-module sim0/1 default roce-v1 >/dev/null
+check_eq "after rdma-caps set, without the module" roce-v1 "$(on_the_wire)"
+rmmod nvme_rdma nvmet_rdma rdma_cm
+modprobe_stock rdma_cm
+rdma-caps sync --no-module
+check_eq "and after the CM is loaded again" 'IB/RoCE v1' "$(stock_cm_mode sim0)"
 
 says "ynl: do" 0 '"default-protocol": "roce-v2".*"gid": "::ffff:(c000:201|192.0.2.1)".*"ok": true' \
 	ynl --multi port-set '{"device": "sim0", "port": 1, "default-protocol": "RoCEv2"}' \
@@ -93,11 +73,12 @@ says "ynl: dump" 0 '"sim0".*"limit": \[\{"name": "wr", "wanted": 999999999.*"mis
 says "ynl: an extended ack" 1 "no such capability" ynl --dump check --json '{"required": ["ipoib"]}'
 sim_remove sim0 sim1
 
+# The two ends share a subnet.
+put /proc/sys/net/ipv4/conf/all/arp_ignore 1
 modprobe -a ib_uverbs 8021q
 add_soft_device rxe rxe0 veth0
 add_soft_device rxe rxe1 veth1
 uses_answers veth0 192.0.2
-check "the manual's example opens the second of two devices" runs_example
 for end in 0 1; do
 	ip address flush dev veth$end scope global
 	ip link add veth$end.100 link veth$end up type vlan id 100

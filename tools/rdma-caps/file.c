@@ -1,0 +1,39 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Files of one short line, as sysfs, configfs and /proc have them. */
+
+#include <fcntl.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <unistd.h>
+
+#include "tool.h"
+
+bool has_file(const char *path)
+{
+	return !access(path, F_OK);
+}
+
+/* The file that @fmt names, without its newline. Returns 0 or an errno. */
+int read_text(char *text, size_t size, const char *fmt, ...)
+{
+	char path[PATH_MAX];
+	va_list args;
+	ssize_t len;
+	int fd, err;
+
+	va_start(args, fmt);
+	vsnprintf(path, sizeof(path), fmt, args);
+	va_end(args);
+
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return errno;
+	len = read(fd, text, size - 1);
+	err = errno;
+	close(fd);
+	if (len < 0)
+		return err;
+
+	text[len - (len && text[len - 1] == '\n')] = '\0';
+	return 0;
+}
