@@ -12,6 +12,8 @@
 
 /* ib_core tracks QP0 and QP1 by their port too. */
 #define SPECIAL_QP_PORT_SHIFT	24
+/* A slash in one device's name makes its directory unreadable. */
+#define UNCOUNTED		SIZE_MAX
 
 static struct port **ports;
 static size_t port_count, device_count;
@@ -66,10 +68,11 @@ static size_t count_devices(void)
 		fail(CANNOT_ASK, "cannot read /sys/class: %m; mount sysfs");
 	if (!directory)
 		return 0;
-	while (readdir(directory))
+	for (errno = 0; readdir(directory);)
 		count++;
+	count = errno ? UNCOUNTED : count - 2;
 	closedir(directory);
-	return count - 2;
+	return count;
 }
 
 /*
@@ -78,9 +81,9 @@ static size_t count_devices(void)
  */
 static void list_devices(void)
 {
-	size_t expected = count_devices();
+	size_t expected = count_devices(), tries = expected == UNCOUNTED ? 0 : 2 * expected + 8;
 
-	for (u32 index = 0; device_count < expected && index < 2 * expected + 8; index++) {
+	for (u32 index = 0; device_count < expected && index < tries; index++) {
 		begin_nldev(RDMA_NLDEV_CMD_GET, 0);
 		put_number(RDMA_NLDEV_ATTR_DEV_INDEX, index);
 		ask(take_device, NULL);
