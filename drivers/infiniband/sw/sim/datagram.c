@@ -57,10 +57,11 @@ static enum rdma_network_type sim_write_header(union rdma_network_hdr *header,
 }
 
 static void sim_describe_source(struct ib_wc *wc, union rdma_network_hdr *header,
-				const struct sim_datagram *datagram, const struct sim_port *port)
+				const struct sim_datagram *datagram, const struct sim_qp *qp)
 {
-	const struct sim_av *av = &datagram->av;
 	enum rdma_network_type type = RDMA_NETWORK_IB;
+	const struct sim_av *av = &datagram->av;
+	const struct sim_port *port = qp->port;
 
 	wc->src_qp = datagram->src_qpn;
 	wc->sl = av->sl;
@@ -76,6 +77,10 @@ static void sim_describe_source(struct ib_wc *wc, union rdma_network_hdr *header
 			wc->dlid_path_bits = av->dlid & (BIT(port->lmc) - 1);
 		return;
 	}
+
+	/* mlx5 gives a program the header's type in place of the SL, and UCX relies on that. */
+	if (qp->ibqp.uobject)
+		wc->sl = type == RDMA_NETWORK_IPV4 ? 2 : type == RDMA_NETWORK_IPV6;
 
 	wc->wc_flags |= IB_WC_WITH_SMAC;
 	memcpy(wc->smac, av->smac, ETH_ALEN);
@@ -134,7 +139,7 @@ static bool sim_qp_receive(struct sim_qp *qp, const struct sim_datagram *datagra
 
 	wc.status = sim_recv_check(qp, recv, wc.byte_len);
 	if (!wc.status) {
-		sim_describe_source(&wc, &header, datagram, qp->port);
+		sim_describe_source(&wc, &header, datagram, qp);
 		if (qp->ibqp.qp_type == IB_QPT_GSI)
 			wc.pkey_index = index;
 		if (qp->port->node->config.lso && sim_offload_checksums_ok(frame, length))
