@@ -173,6 +173,7 @@ err_parent:
 struct sim_node *sim_dev_create(const char *name, const struct sim_node_config *config,
 				const struct sim_port_config *ports, u32 num_ports)
 {
+	static struct lock_class_key ahs_key;
 	struct sim_dev *dev;
 	int err;
 	u32 i;
@@ -182,6 +183,8 @@ struct sim_node *sim_dev_create(const char *name, const struct sim_node_config *
 		return ERR_PTR(-ENOMEM);
 
 	xa_init_flags(&dev->ahs, XA_FLAGS_ALLOC1 | XA_FLAGS_LOCK_IRQ);
+	/* Or lockdep would take it for the other two, which interrupts never use. */
+	lockdep_set_class(&dev->ahs.xa_lock, &ahs_key);
 	xa_init_flags(&dev->qps, XA_FLAGS_ALLOC);
 	xa_init_flags(&dev->mrs, XA_FLAGS_ALLOC);
 	INIT_LIST_HEAD(&dev->mcast_members);
