@@ -8,6 +8,17 @@
 
 [ $# != 0 ] || set -- "$top"/tools/testing/bench/*.sh
 
-# One guest for all, since booting it costs more than any script.
-"$top/scripts/guest.sh" -i -t 3600 -m 2048 "$top/tools/testing/bench/run" "$@" |
-	awk -f "$top/tools/testing/bench/tables.awk"
+run_guest()
+{
+	"$top/scripts/guest.sh" -i -t 3600 -m 3072 "$top/tools/testing/bench/run" "$@"
+}
+
+# Booting costs more than most scripts do, so they share a guest unless they ask for their own.
+mapfile -t together < <(grep -L '^# guest: its own' "$@")
+mapfile -t apart < <(grep -l '^# guest: its own' "$@")
+{
+	[ ${#together[@]} = 0 ] || run_guest "${together[@]}"
+	for script in "${apart[@]}"; do
+		run_guest "$script"
+	done
+} | awk -f "$top/tools/testing/bench/tables.awk"

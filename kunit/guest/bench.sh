@@ -71,3 +71,41 @@ settle()
 {
 	sleep 5
 }
+
+# Growth is linear if, with ten times as many, each costs at most a quarter more.
+# shellcheck disable=SC2034 # for the scripts
+LINEAR='>=0.8'
+
+# each FIGURE FIGURE COUNT: what each of COUNT more things adds, from the first to the second.
+each()
+{
+	local lower median upper base_lower base base_upper
+
+	read -r base_lower base base_upper <<<"$1"
+	read -r lower median upper <<<"$2"
+	echo $(((lower - base_upper) / $3)) $(((median - base) / $3)) $(((upper - base_lower) / $3))
+}
+
+# make_root PROGRAM...: programs run from memory, as the host's files would cost more than they do.
+make_root()
+{
+	local programs directory
+
+	mapfile -t programs < <(type -P count-run "$@")
+	programs+=(/usr/lib/*/libibverbs/*.so)
+	{
+		printf '%s\n' "${programs[@]}" /etc/ld.so.cache /etc/libibverbs.d/*
+		ldd "${programs[@]}" | grep -oP '\s\K/\S+'
+	} | sort -u >/run/files
+	for directory in dev proc sys; do
+		mkdir -p /run/root/$directory
+		mountpoint -q /run/root/$directory || mount --rbind /$directory /run/root/$directory
+	done
+	xargs cp -L --parents -t /run/root </run/files
+}
+
+# count_run PROGRAM ARGUMENT...: its figure, from exec to exit.
+count_run()
+{
+	chroot /run/root count-run "$(type -P "$1")" "${@:2}"
+}

@@ -95,26 +95,25 @@ static enum rdma_protocol version_of_group(int fd, __u32 id)
 	if (!command(fd, RDMA_USER_CM_CMD_JOIN_MCAST, &join, sizeof(join), sizeof(joined)) ||
 	    poll(&(struct pollfd){ fd, POLLIN }, 1, EVENT_TIMEOUT_MS) != 1 ||
 	    !command(fd, RDMA_USER_CM_CMD_GET_EVENT, &get, sizeof(get), sizeof(event)) ||
-	    event.status || memcmp(gid + 12, &group.sin_addr, sizeof(group.sin_addr)))
+	    event.id != id || event.status ||
+	    memcmp(gid + 12, &group.sin_addr, sizeof(group.sin_addr)))
 		return RDMA_PROTO_UNSPEC;
 	return gid[0] ? RDMA_PROTO_ROCE_V1 : RDMA_PROTO_ROCE_V2;
 }
 
+/* The ids end with the program. An id gets no events without a cookie. */
 static enum rdma_protocol ask_by_id(const struct port *port, const struct ip_address *address)
 {
-	int fd = open("/dev/infiniband/rdma_cm", O_RDWR | O_CLOEXEC | O_NONBLOCK);
-	enum rdma_protocol version = RDMA_PROTO_UNSPEC;
 	struct rdma_ucm_create_id_resp made;
-	/* An id gets no events without a cookie. */
 	struct rdma_ucm_create_id create = { 1, (uintptr_t)&made, RDMA_PS_UDP };
+	static int fd;
 
-	if (fd < 0)
-		return version;
-	if (command(fd, RDMA_USER_CM_CMD_CREATE_ID, &create, sizeof(create), sizeof(made)) &&
-	    bind_id(fd, made.id, address) && is_bound_to(fd, made.id, port))
-		version = version_of_group(fd, made.id);
-	close(fd);
-	return version;
+	fd = fd ?: open("/dev/infiniband/rdma_cm", O_RDWR | O_CLOEXEC | O_NONBLOCK);
+	if (fd < 0 ||
+	    !command(fd, RDMA_USER_CM_CMD_CREATE_ID, &create, sizeof(create), sizeof(made)) ||
+	    !bind_id(fd, made.id, address) || !is_bound_to(fd, made.id, port))
+		return RDMA_PROTO_UNSPEC;
+	return version_of_group(fd, made.id);
 }
 
 /* Of an address that several netdevs have, the CM may bind another's. */

@@ -2,6 +2,7 @@
 /* The RDMA devices and their ports, by RDMA netlink and sysfs. */
 
 #include <dirent.h>
+#include <fcntl.h>
 #include <search.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -170,14 +171,31 @@ bool port_has_qp(const struct port *port, u32 qpn)
 	return ask(NULL, NULL);
 }
 
+/* Walking to a port costs more than reading one of its files, so the last one stays open. */
+static int port_directory(const struct port *port)
+{
+	static const struct port *last;
+	static int fd = -1;
+
+	if (port != last) {
+		close(fd);
+		fd = open(format(SYSFS_DEVICES "/%s/ports/%u", port->device->name, port->number),
+			  O_PATH | O_CLOEXEC);
+		last = port;
+	}
+	return fd;
+}
+
 /* A file of the port's in sysfs, or with an @index, one in that directory. Returns an errno. */
 int port_read(const struct port *port, char *text, size_t size, const char *file, int index)
 {
-	if (index < 0)
-		return read_text(text, size, SYSFS_DEVICES "/%s/ports/%u/%s", port->device->name,
-				 port->number, file);
-	return read_text(text, size, SYSFS_DEVICES "/%s/ports/%u/%s/%d", port->device->name,
-			 port->number, file, index);
+	int directory = port_directory(port);
+	char path[32];
+
+	if (directory < 0)
+		return ENOENT;
+	snprintf(path, sizeof(path), "%s/%d", file, index);
+	return read_text_at(directory, index < 0 ? file : path, text, size);
 }
 
 /* As in ib_core, a full membership comes before a limited one. Partition 0 means index 0. */

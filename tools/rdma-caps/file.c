@@ -13,19 +13,12 @@ bool has_file(const char *path)
 	return !access(path, F_OK);
 }
 
-/* The file that @fmt names, without its newline. Returns 0 or an errno. */
-int read_text(char *text, size_t size, const char *fmt, ...)
+/* A file in @directory, without its newline. Returns 0 or an errno. */
+int read_text_at(int directory, const char *path, char *text, size_t size)
 {
-	char path[PATH_MAX];
-	va_list args;
+	int fd = openat(directory, path, O_RDONLY | O_CLOEXEC), err;
 	ssize_t len;
-	int fd, err;
 
-	va_start(args, fmt);
-	vsnprintf(path, sizeof(path), fmt, args);
-	va_end(args);
-
-	fd = open(path, O_RDONLY | O_CLOEXEC);
 	if (fd < 0)
 		return errno;
 	len = read(fd, text, size - 1);
@@ -36,4 +29,16 @@ int read_text(char *text, size_t size, const char *fmt, ...)
 
 	text[len - (len && text[len - 1] == '\n')] = '\0';
 	return 0;
+}
+
+/* Likewise, the file that @fmt names. */
+int read_text(char *text, size_t size, const char *fmt, ...)
+{
+	char path[PATH_MAX];
+	va_list args;
+
+	va_start(args, fmt);
+	vsnprintf(path, sizeof(path), fmt, args);
+	va_end(args);
+	return read_text_at(AT_FDCWD, path, text, size);
 }

@@ -9,41 +9,65 @@
 
 #include "host.h"
 
+/* Valid until a later slot is wanted. */
+static struct gid_row *slot_at(struct port *port, int index)
+{
+	while (port->slots_kept <= index) {
+		port->rows = grow(port->rows, port->slots_kept, sizeof(*port->rows));
+		port->rows[port->slots_kept++] = (struct gid_row){};
+	}
+	return &port->rows[index];
+}
+
+/* False too for an empty slot of a RoCE table, which has only its GID to show. */
+static bool read_slot(struct port *port, int index, const char *directory, char *text, size_t size)
+{
+	int err = port_read(port, text, size, directory, index);
+
+	if (err == ENOENT && !index && strchr(port->device->name, '!'))
+		fail(CANNOT_ASK, "%s: sysfs cannot show a name with a slash: rename it",
+		     port->device->name);
+	slot_at(port, index)->past_end = err == ENOENT || err == ENODEV;
+	return !err;
+}
+
 /* NULL past the table's end; an empty slot is all zero. Valid until a later slot is read. */
 struct gid_row *gid_slot(struct port *port, int index)
 {
+	struct gid_row *row = slot_at(port, index);
 	char text[INET6_ADDRSTRLEN];
 
-	while (index >= port->rows_read && !port->rows_ended) {
-		int err = port_read(port, text, sizeof(text), "gids", port->rows_read);
-		struct gid_row row = {};
-
-		if (err == ENOENT && !port->rows_read && strchr(port->device->name, '!'))
-			fail(CANNOT_ASK, "%s: sysfs cannot show a name with a slash: rename it",
-			     port->device->name);
-		port->rows_ended = err == ENOENT || err == ENODEV;
-		if (port->rows_ended)
-			break;
-		if (!err)
-			inet_pton(AF_INET6, text, &row.gid);
-		port->rows = grow(port->rows, port->rows_read, sizeof(row));
-		port->rows[port->rows_read++] = row;
-	}
-	return index < port->rows_read ? &port->rows[index] : NULL;
+	if (!row->has_gid && read_slot(port, index, "gids", text, sizeof(text)))
+		inet_pton(AF_INET6, text, &row->gid);
+	row->has_gid = true;
+	return row->past_end ? NULL : row;
 }
 
-/* On a RoCE port. IB_GID_TYPE_IB stands for an empty slot. */
+/* On a RoCE port. IB_GID_TYPE_IB stands for no row. */
 enum ib_gid_type row_type(struct port *port, int index)
 {
-	struct gid_row *row = gid_slot(port, index);
+	struct gid_row *row = slot_at(port, index);
 	char text[16];
 
-	if (!row || !gid_family(&row->gid))
+	if (row->has_gid && !gid_family(&row->gid))
 		return IB_GID_TYPE_IB;
-	if (!row->has_type && !port_read(port, text, sizeof(text), "gid_attrs/types", index))
+	if (!row->has_type && read_slot(port, index, "gid_attrs/types", text, sizeof(text)))
 		row->type = rdma_protocol_gid_type(rdma_protocol_parse(text, strlen(text)));
 	row->has_type = true;
 	return row->type;
+}
+
+/* The first row of @type from slot @first on, or NO_ROW. With no @type, any will do. */
+int next_row(struct port *port, int first, enum ib_gid_type type)
+{
+	for (int index = first;; index++) {
+		enum ib_gid_type found = row_type(port, index);
+
+		if (found && (!type || found == type))
+			return index;
+		if (port->rows[index].past_end)
+			return NO_ROW;
+	}
 }
 
 bool is_among(const struct netdev *netdev, struct netdev **list)
@@ -77,11 +101,10 @@ static struct netdev *find_row_netdev(struct port *port, int index)
 /* A slot of a RoCE port. Its netdev is all zero if it is empty, or another namespace's. */
 struct caps_row_facts read_row(struct port *port, int index)
 {
-	struct caps_row_facts facts = { .type = row_type(port, index) };
-	struct gid_row *row = gid_slot(port, index);
+	struct gid_row *row = gid_slot(port, index) ?: slot_at(port, index);
+	struct caps_row_facts facts = { &row->gid, row_type(port, index) };
 	const struct ip_address *address;
 
-	facts.gid = &row->gid;
 	if (facts.type && !row->has_netdev)
 		row->netdev = find_row_netdev(port, index);
 	row->has_netdev = true;

@@ -46,10 +46,10 @@ struct netdev {
 	u16 partition;
 };
 
-/* A slot of a GID table. read_row() fills in the last two. */
+/* A slot of a GID table, as far as it has been read. */
 struct gid_row {
 	union ib_gid gid;
-	bool has_type, has_netdev;
+	bool has_gid, has_type, has_netdev, past_end;
 	enum ib_gid_type type;
 	struct netdev *netdev;		/* NULL if it is another namespace's */
 };
@@ -102,8 +102,7 @@ struct port {
 	struct caps_port_facts outline;
 	u16 mtu;
 	struct gid_row *rows;
-	int rows_read;
-	bool rows_ended;
+	int slots_kept;
 	struct netdev **netdevs;
 	bool asked_cm;
 	enum rdma_protocol cm_default;
@@ -146,6 +145,7 @@ bool port_find_pkey(const struct port *port, u16 partition, u16 *index, u16 *pke
 /* gid_table.c */
 struct gid_row *gid_slot(struct port *port, int index);
 enum ib_gid_type row_type(struct port *port, int index);
+int next_row(struct port *port, int first, enum ib_gid_type type);
 struct caps_row_facts read_row(struct port *port, int index);
 int find_row(struct port *port, int first, const struct in6_addr *addr, enum ib_gid_type type,
 	     const struct netdev *netdev);

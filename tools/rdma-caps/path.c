@@ -112,22 +112,40 @@ static unsigned int best_possible_rank(struct port *port, const struct query *qu
 	return best;
 }
 
+static void try_row(struct path *path, const struct query *query, int index)
+{
+	const struct gid_row *row = gid_slot(path->port, index);
+	unsigned int rank;
+
+	if (!row || caps_rank_address(&row->gid, query->family) >= path->rank)
+		return;
+	rank = rank_row(path->port, index, query, &path->offer);
+	if (rank < path->rank) {
+		path->rank = rank;
+		path->gid_index = index;
+	}
+}
+
+/* Each value is a file, so look first where the best address's row should be. */
 static void scan_rows(struct path *path, const struct query *query)
 {
-	unsigned int possible = best_possible_rank(path->port, query, &path->offer), rank;
-	const struct gid_row *row;
+	unsigned int possible = best_possible_rank(path->port, query, &path->offer);
+	enum ib_gid_type type = rdma_protocol_gid_type(path->offer.protocol);
+	int index = possible & RANK_LINK_LOCAL ? 0 : 1 + has_roce_choice(path->port);
 
-	for (int index = 0; (row = gid_slot(path->port, index)); index++) {
-		/* Past the default rows, each is an address's. */
-		if (index >= CAPS_RESERVED_GID_SLOTS && path->rank <= possible)
+	while (possible < RANK_NO_ADDRESS &&
+	       (index = next_row(path->port, index, type)) != NO_ROW) {
+		try_row(path, query, index++);
+		if (path->rank <= possible)
+			return;
+	}
+
+	path->rank = RANK_UNUSABLE;
+	for (index = 0; gid_slot(path->port, index); index++) {
+		/* With no address, only a default row can do. */
+		if (possible >= RANK_UNUSABLE && index == CAPS_RESERVED_GID_SLOTS)
 			break;
-		if (caps_rank_address(&row->gid, query->family) >= path->rank)
-			continue;
-		rank = rank_row(path->port, index, query, &path->offer);
-		if (rank < path->rank) {
-			path->rank = rank;
-			path->gid_index = index;
-		}
+		try_row(path, query, index);
 	}
 }
 

@@ -39,20 +39,27 @@ static bool has_lids(const struct port *port)
 	       !strcmp(layer, "InfiniBand");
 }
 
-/* ib_core makes a row of each version, for every address. The default rows come first. */
+static u64 version_of_row(struct port *port, int index)
+{
+	enum ib_gid_type type = index == NO_ROW ? IB_GID_TYPE_IB : row_type(port, index);
+
+	if (!type)
+		return 0;
+	return type == IB_GID_TYPE_ROCE ? RDMA_CORE_CAP_PROT_ROCE :
+					  RDMA_CORE_CAP_PROT_ROCE_UDP_ENCAP;
+}
+
+/*
+ * ib_core makes a row of each version for every address, after a default one of each. A
+ * route reads the first address's rows anyway, so those are tried first.
+ */
 static u64 roce_versions(struct port *port)
 {
-	u64 flags = 0;
+	u64 flags = version_of_row(port, 2) | version_of_row(port, 3);
 
-	for (int index = 0; index < CAPS_RESERVED_GID_SLOTS || !flags; index++) {
-		if (!gid_slot(port, index))
-			break;
-		if (row_type(port, index) == IB_GID_TYPE_ROCE)
-			flags |= RDMA_CORE_CAP_PROT_ROCE;
-		else if (row_type(port, index))
-			flags |= RDMA_CORE_CAP_PROT_ROCE_UDP_ENCAP;
-	}
-	return flags;
+	if (flags != ROCE_FLAGS)
+		flags |= version_of_row(port, 0) | version_of_row(port, 1);
+	return flags ?: version_of_row(port, next_row(port, 0, IB_GID_TYPE_IB));
 }
 
 /* A raw Ethernet port looks like a RoCE v1 one, but for its missing QP1. */

@@ -120,6 +120,7 @@ enum answer run_show(char **args)
 		note("%s: the stock RDMA CM has a default of its own, which answers follow",
 		     cm.apart);
 	if (cm.unseen && !output_json)
-		note("to see the stock RDMA CM's default takes rdma_ucm, and an address on the port");
+		note("to see the stock RDMA CM's default takes rdma_ucm and an address; %s",
+		     "of many ports, name one");
 	return YES;
 }

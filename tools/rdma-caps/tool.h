@@ -62,6 +62,7 @@ __noreturn void fail(enum answer status, const char *fmt, ...) __printf(2, 3);
 
 /* file.c */
 bool has_file(const char *path);
+int read_text_at(int directory, const char *path, char *text, size_t size);
 int read_text(char *text, size_t size, const char *fmt, ...) __printf(3, 4);
 
 /* address.c: an address is kept as a GID is, with IPv4 mapped into IPv6. */

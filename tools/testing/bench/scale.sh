@@ -10,37 +10,14 @@
 # shellcheck source=kunit/guest/sim.sh
 . "$TOP/kunit/guest/sim.sh"
 
-# Growth is linear if, with ten times as many, each costs at most a quarter more.
-LINEAR='>=0.8'
-
 declare -A figure
-
-# The tool runs from memory: the host's files would cost more than it does.
-make_root()
-{
-	local programs
-
-	mapfile -t programs < <(type -P count-run rdma-caps)
-	mkdir -p /run/root/{dev,proc,sys}
-	{ printf '%s\n' "${programs[@]}" /etc/ld.so.cache; ldd "${programs[@]}" | grep -oP '\s\K/\S+'; } |
-		sort -u | xargs cp -L --parents -t /run/root
-	mount --bind /dev /run/root/dev
-	mount --bind /proc /run/root/proc
-	mount --rbind /sys /run/root/sys
-}
-
-# tool ARGUMENT...: the figure of an rdma-caps command, from exec to exit.
-tool()
-{
-	chroot /run/root count-run "$(type -P rdma-caps)" "$@"
-}
 
 # survey DEVICES: the figures whose growth is judged go into $figure, as NAME/DEVICES.
 survey()
 {
-	figure[show/$1]=$(tool show)
+	figure[show/$1]=$(count_run rdma-caps show)
 	modprobe_stock rdma_cm
-	figure[show-stock/$1]=$(tool show)
+	figure[show-stock/$1]=$(count_run rdma-caps show)
 	measure caps_bench
 	figure[test/$1]=${count[port.ours]}
 	measure route_bench to=192.0.2.2
@@ -48,21 +25,11 @@ survey()
 	rmmod rdma_cm
 }
 
-# each NAME DEVICES: what each device after the first adds to a figure.
-each()
-{
-	local lower median upper base_lower base base_upper further=$(($2 - 1))
-
-	read -r lower median upper <<<"${figure[$1/$2]}"
-	read -r base_lower base base_upper <<<"${figure[$1/1]}"
-	echo $(((lower - base_upper) / further)) $(((median - base) / further)) \
-		$(((upper - base_lower) / further))
-}
-
 # each_row TITLE NAME [TARGET]
 each_row()
 {
-	row "$1" "$(each "$2" 100)" "$(each "$2" 1000)" "${3-}"
+	row "$1" "$(each "${figure[$2/1]}" "${figure[$2/100]}" 99)" \
+		"$(each "${figure[$2/1]}" "${figure[$2/1000]}" 999)" "${3-}"
 }
 
 # growth_row TITLE devices|ports instructions|bytes: from scale_bench.
@@ -94,14 +61,14 @@ measure scale_bench
 
 modprobe rdma_sim
 modprobe dummy numdummies=0
-make_root
+make_root rdma-caps
 add_bench_port
 # The other netdevs need no address.
 put /proc/sys/net/ipv6/conf/default/addr_gen_mode 1
 settle
 for ulps in 1 100 1000; do
 	modprobe many_ulps count=$ulps
-	figure[check/$ulps]=$(tool check)
+	figure[check/$ulps]=$(count_run rdma-caps check)
 	rmmod many_ulps
 done
 survey 1
@@ -122,8 +89,7 @@ table "Growth" "Among 100" "Among 1,000"
 row "one test, from (device, port)" "${figure[test/100]}" "${figure[test/1000]}" '>=1'
 each_row "a route, for each further device" route "$LINEAR"
 each_row "rdma-caps show, for each further device" show '>=0.9'
-# The stock RDMA CM searches its list of devices for each one's directory in configfs.
-each_row "the same, with the stock RDMA CM loaded" show-stock
+each_row "the same, with the stock RDMA CM loaded" show-stock "$LINEAR"
 each_row "rdma-caps check, for each further ULP" check "$LINEAR"
 growth_row "adding a device" devices instructions
 growth_row "adding a device, in bytes allocated" devices bytes

@@ -169,10 +169,33 @@ static bool gids_rank_as_the_manual_says(struct input *input)
 	return first.rank < second.rank;
 }
 
+/* Three drivers give a program a verb that they deny the kernel. */
+static bool a_program_loses_no_verb(struct input *input)
+{
+	static const struct {
+		u32 driver;
+		u64 gains;
+	} drivers[] = {
+		{ RDMA_DRIVER_MLX5, RDMA_CAP_ATOMICS }, { COMPAT_DRIVER_MANA, RDMA_CAP_RC },
+		{ RDMA_DRIVER_RXE },
+	};
+	u64 facts = RDMA_CORE_CAP_PROT_ROCE | FACT_KERNEL_VERBS | FACT_ATOMICS, kernel, program;
+	unsigned int which = pick(input, ARRAY_SIZE(drivers));
+
+	facts |= take_bits(input) & (FACT_SRQ | FACT_CREATE_AH | FACT_READ_DEPTH);
+	kernel = caps_derive(facts, drivers[which].driver).bits;
+	program = caps_derive(facts | FACT_PROGRAM, drivers[which].driver).bits;
+	EXPECT(!(kernel & ~program) && !(kernel & drivers[which].gains));
+	EXPECT(drivers[which].gains ? program & drivers[which].gains : program == kernel);
+	EXPECT(cap_ud(caps_derive(FACT_PROGRAM | FACT_KERNEL_VERBS, RDMA_DRIVER_EFA)));
+	return program != kernel;
+}
+
 const struct property verdict_properties[] = {
 	{ "no verb lacks what it rests on", no_verb_lacks_what_it_rests_on },
 	{ "a driver may always state less", a_driver_may_always_state_less },
 	{ "a verdict names each unmet need", a_verdict_names_each_unmet_need },
+	{ "a program loses no verb", a_program_loses_no_verb },
 	{ "an offer keeps to the question", an_offer_keeps_to_the_question },
 	{ "GIDs rank as the manual says", gids_rank_as_the_manual_says },
 	{}

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # kernels: stock
-# On seeded random topologies, routes agree with a naive model and with the RDMA CM.
+# On seeded random topologies, routes agree with a naive model, the RDMA CM and the tool.
 #
 # Netdev nN may have 10.N.0.1, 10.N.0.5 and fd00:1N::1.  Remote network R is
 # 172.16.R.0/24 and fd01:0:0:R::/64; one shorter prefix may cover them all.
@@ -131,10 +131,26 @@ agree()
 	answers "$1" "$2" || wrong+="$1: wanted $2, got $answer"$'\n'
 }
 
+# tool_agrees ARGUMENT...: with the kernel's last answer, in its port, index and netdev, or its cause.
+tool_agrees()
+{
+	local json row
+
+	read -ra row <<<"$answer"
+	json=$(rdma-caps -j route "$@") || true
+	if [ "${row[0]}" = refused ]; then
+		[[ $json != *"\"cause\":\"${row[1]}\""* ]] || return 0
+	else
+		[[ $json != *"\"${row[0]%/1}\""*"\"gid_index\":${row[1]},"*"\"${row[4]}\""* ]] || return 0
+	fi
+	wrong+="rdma-caps route $*: wanted $answer, got $json"$'\n'
+}
+
 ask_at_random()
 {
 	local n=${addressed[RANDOM % ${#addressed[@]}]} r=$((RANDOM % REMOTES)) v6=$((RANDOM % 2))
 	local wishes=('' '' v1 v2) wish gateway='' to from question row first
+	local no_module=('' --no-module)
 
 	wish=${wishes[RANDOM % 4]}
 	case $((RANDOM % 4)) in
@@ -154,7 +170,13 @@ ask_at_random()
 	outcomes[${wanted##* }]=1
 	agree "route $question${wish:+ protocol=roce-$wish}" "$wanted *"
 
-	[[ ! $wish ]] || return 0
+	# Where no protocol is named, the tool follows the CM, which tool-traffic.sh tests.
+	if [[ $wish ]]; then
+		question=${question#to=}
+		# shellcheck disable=SC2086 # several words
+		tool_agrees ${question/=/ } protocol "$wish" ${no_module[RANDOM % 2]}
+		return 0
+	fi
 	read -ra row <<<"$answer"
 	# The gateway may be the peer itself, so the CM keeps to that port, as on stock.
 	if [[ $gateway && $n ]] && first_port_lacks_v2 "$n"; then

@@ -52,7 +52,7 @@ index_of()
 }
 
 # Three rails and their peer, host 9, share a bridge.  IPv6 addresses push the indexes apart.
-modprobe -a veth macvlan bridge rdma_rxe
+modprobe -a veth macvlan bridge vrf rdma_rxe
 modprobe_stock rdma_cm
 insmod "$(modinfo -n rdma_ucm)"
 sysctl -q net.ipv6.conf.default.accept_dad=0 net.ipv4.conf.all.{accept_local,arp_ignore}=1
@@ -90,6 +90,12 @@ check_eq "the rails' indexes differ" '1 2 3' "${indexes[*]}"
 says "a refusal names the rails that do reach the peer" 1 \
 	'no IP route.*; but it is reached by rxe3/1 from 2001:db8:2::3 dev net3$' \
 	user route 2001:db8:2::9 dev net1
+
+put /proc/sys/net/ipv6/conf/net1/accept_dad 1
+ip address add 2001:db8:1::2/64 dev net1
+wait_for eval 'ip address show dev net1 | grep -q dadfailed && sim_has_gid rxe1 0001:0000:0000:0000:0000:0002'
+says "a duplicate address has a row, which is not offered" 1 '"cause":"no-address"' \
+	user -j gid net1 2001:db8::/32
 
 token=$(user endpoint rxe9)
 says "match" 0 'rxe2/1 +yes +roce-v2 +2 ' user match rxe2 "$token"
@@ -136,6 +142,11 @@ says "the host keeps to its own" 0 '::ffff:192.0.2.1 ' user gid net1
 ip -n pod1 address add 198.51.100.2/24 dev net1
 wait_for eval '[ "$(index_of rxe1 c633:6402 | wc -l)" = 2 ]'
 says "two pods with one name and address cannot be told apart" 2 '"namesake-gid"' in_pod pod2 -j gid
+
+mount -t cgroup2 none /sys/fs/cgroup
+ip -batch - <<<$'link add red up type vrf table 7\nlink set net3 master red'
+wait_for user gid net3 192.0.2.3
+says "ip vrf exec" 0 'rxe3/1' ip vrf exec red rdma-caps route 192.0.2.77
 
 says "only root sets" 1 'not allowed' user set all default roce-v2
 says "a protocol that rxe lacks" 1 'rxe1/1 has roce-v2' rdma-caps set rxe1 default roce-v1
