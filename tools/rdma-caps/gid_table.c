@@ -25,7 +25,7 @@ static bool read_slot(struct port *port, int index, const char *directory, char 
 	int err = port_read(port, text, size, directory, index);
 
 	if (err == ENOENT && !index && strchr(port->device->name, '!'))
-		fail(CANNOT_ASK, "%s: sysfs cannot show a name with a slash: rename it",
+		note("%s: sysfs hides the GIDs of a device with a slash in its name: rename it",
 		     port->device->name);
 	slot_at(port, index)->past_end = err == ENOENT || err == ENODEV;
 	return !err;
