@@ -17,6 +17,16 @@ struct rdma_ud_path;
  */
 
 /**
+ * enum rdma_qp_flag - how a QP's address vectors find a RoCE peer's next hop
+ * @RDMA_QP_NO_WAIT: fail with -EAGAIN while it is sought, and do not wait for it
+ * @RDMA_QP_TRY_GATEWAY: send RoCE v1 to a gateway, which works if that is the peer itself
+ */
+enum rdma_qp_flag {
+	RDMA_QP_NO_WAIT		= BIT(0),
+	RDMA_QP_TRY_GATEWAY	= BIT(1),
+};
+
+/**
  * struct rdma_qp - a QP and its protocol, embedded in the ULP's own state
  * @qp: the QP
  * @net: the namespace whose addresses it uses
@@ -25,6 +35,7 @@ struct rdma_ud_path;
  * @protocol: its protocol, whatever becomes of the port's default
  * @sl: the service level of its handles to peers
  * @traffic_class: their traffic class
+ * @flags: &enum rdma_qp_flag bits
  *
  * All are immutable from rdma_qp_create() to rdma_qp_destroy().
  */
@@ -36,6 +47,7 @@ struct rdma_qp {
 	enum rdma_protocol protocol;
 	u8 sl;
 	u8 traffic_class;
+	u8 flags;
 };
 
 /**
@@ -48,6 +60,7 @@ struct rdma_qp {
  * @cred: the user who named @protocol; NULL if the kernel did
  * @sl: for rdma_qp_create_ah(), the service level; on RoCE, the VLAN priority
  * @traffic_class: for rdma_qp_create_ah(), the traffic class or type of service
+ * @flags: &enum rdma_qp_flag bits
  */
 struct rdma_qp_init_attr {
 	struct ib_qp_init_attr ib;
@@ -57,6 +70,7 @@ struct rdma_qp_init_attr {
 	const struct cred *cred;
 	u8 sl;
 	u8 traffic_class;
+	u8 flags;
 };
 
 /**
@@ -82,9 +96,10 @@ int __rdma_qp_create(struct rdma_qp *qp, struct ib_pd *pd, struct rdma_qp_init_a
  * "rdma resource" shows the calling module as the QP's owner.
  *
  * Context: Process context. May sleep.
- * Return: 0; -EINVAL without a namespace, or if the port has no such service level; -ENODEV
- * if the namespace has no such port; -EOPNOTSUPP if the port lacks the QP type or the
- * protocol; -EPERM if the user may not override the default; or an error of ib_create_qp().
+ * Return: 0; -EINVAL without a namespace, for an unknown flag, or if the port has no such
+ * service level; -ENODEV if the namespace has no such port; -EOPNOTSUPP if the port lacks the
+ * QP type or the protocol; -EPERM if the user may not override the default; or an error of
+ * ib_create_qp().
  */
 static inline int rdma_qp_create(struct rdma_qp *qp, struct ib_pd *pd,
 				 struct rdma_qp_init_attr *attr)
@@ -92,6 +107,7 @@ static inline int rdma_qp_create(struct rdma_qp *qp, struct ib_pd *pd,
 	return __rdma_qp_create(qp, pd, attr, KBUILD_MODNAME);
 }
 
+int rdma_qp_start_ud(const struct rdma_qp *qp, u16 pkey_index, u32 qkey);
 int rdma_qp_destroy(struct rdma_qp *qp);
 void rdma_qp_query(const struct rdma_qp *qp, struct rdma_qp_attr *attr);
 

@@ -44,6 +44,7 @@ struct caps_device {
 	struct caps_port *ports;		/* by port number, like @record.ports */
 	const struct task_struct *mover;	/* brought it from another namespace, or NULL */
 	unsigned int removals;			/* calls of our remove() so far */
+	struct rw_semaphore in_use;		/* held for reading, it keeps our remove() waiting */
 	refcount_t ref;
 	struct work_struct announce_work;	/* holds @ref while it is queued */
 	struct work_struct free_work;

@@ -98,6 +98,10 @@ static void caps_remove(struct ib_device *device, void *data)
 	xa_erase(&caps_listed_devices, device->index);
 	WRITE_ONCE(cdev->removals, cdev->removals + 1);
 	up_write(&caps_devices_rwsem);
+
+	/* A probe sees the removal within a jiffy, and destroys its QPs. */
+	down_write(&cdev->in_use);
+	up_write(&cdev->in_use);
 }
 
 /*

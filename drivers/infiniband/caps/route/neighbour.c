@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The MAC address of a flow's next hop. */
+/* The link address of a flow's next hop. */
 
 #include <net/ip6_route.h>
 #include <net/netevent.h>
@@ -32,9 +32,6 @@ static int wait_for_neighbour(struct neighbour *neighbour)
 	long left = NEIGHBOUR_TIMEOUT;
 	int pending;
 
-	if (!neigh_event_send(neighbour, NULL))
-		return 0;
-
 	init_completion(&wait.changed);
 	register_netevent_notifier(&wait.notifier);
 	while ((pending = neigh_event_send(neighbour, NULL)) && left > 0)
@@ -58,7 +55,7 @@ static bool is_local_peer(const struct caps_net_flow *flow)
 					flow->ip.dst.s6_addr32[3]) == RTN_LOCAL;
 }
 
-static void copy_local_mac(const struct caps_net_flow *flow, u8 *mac)
+static void copy_local_address(const struct caps_net_flow *flow, u8 address[MAX_ADDR_LEN])
 {
 	const struct caps_netdev vrf = { flow->ip.netdev.vrf, flow->ip.netdev.vrf };
 	struct net_device *owner;
@@ -67,37 +64,45 @@ static void copy_local_mac(const struct caps_net_flow *flow, u8 *mac)
 	owner = caps_find_owner(flow->net, &flow->ip.dst, &flow->ip.netdev);
 	if (!owner)
 		owner = caps_find_owner(flow->net, &flow->ip.dst, &vrf);
-	ether_addr_copy(mac, (owner ?: flow->ndev)->dev_addr);
+	owner = owner ?: flow->ndev;
+	memcpy(address, owner->dev_addr, owner->addr_len);
 	rcu_read_unlock();
 }
 
-/* Set a routed flow's destination MAC and hop limit. May sleep for the neighbour's answer. */
-int caps_flow_next_hop(const struct caps_net_flow *flow, struct rdma_ah_attr *ah_attr)
+/* The link address of a routed flow's next hop. Unless @wait, one that is unknown is -EAGAIN. */
+int caps_flow_link_address(const struct caps_net_flow *flow, bool wait, u8 address[MAX_ADDR_LEN])
 {
-	const void *dst = &flow->ip.dst;
+	const struct in6_addr *dst = &flow->ip.dst;
 	struct neighbour *neighbour;
-	char mac[MAX_ADDR_LEN] = {};
-	int err;
+	int err = 0;
 
-	if (flow->ip.family == AF_INET) {
-		dst = &flow->ip.dst.s6_addr32[3];
-		ah_attr->grh.hop_limit = ip4_dst_hoplimit(flow->entry);
-	} else if (IS_ENABLED(CONFIG_IPV6)) {
-		ah_attr->grh.hop_limit = ip6_dst_hoplimit(flow->entry);
-	}
-
+	memset(address, 0, MAX_ADDR_LEN);
 	if (is_local_peer(flow)) {
-		copy_local_mac(flow, ah_attr->roce.dmac);
+		copy_local_address(flow, address);
 		return 0;
 	}
 
-	neighbour = dst_neigh_lookup(flow->entry, dst);
+	neighbour = dst_neigh_lookup(flow->entry,
+				     &dst->s6_addr32[flow->ip.family == AF_INET ? 3 : 0]);
 	if (!neighbour)
 		return -ENOMEM;
-	err = wait_for_neighbour(neighbour);
-	neigh_ha_snapshot(mac, neighbour, neighbour->dev);
+	if (neigh_event_send(neighbour, NULL))
+		err = wait ? wait_for_neighbour(neighbour) : -EAGAIN;
+	neigh_ha_snapshot(address, neighbour, neighbour->dev);
 	neigh_release(neighbour);
+	return err;
+}
 
-	memcpy(ah_attr->roce.dmac, mac, ETH_ALEN);
+/* Set a routed flow's destination MAC and hop limit. */
+int caps_flow_next_hop(const struct caps_net_flow *flow, bool wait, struct rdma_ah_attr *ah_attr)
+{
+	u8 address[MAX_ADDR_LEN];
+	int err = caps_flow_link_address(flow, wait, address);
+
+	if (flow->ip.family == AF_INET)
+		ah_attr->grh.hop_limit = ip4_dst_hoplimit(flow->entry);
+	else if (IS_ENABLED(CONFIG_IPV6))
+		ah_attr->grh.hop_limit = ip6_dst_hoplimit(flow->entry);
+	memcpy(ah_attr->roce.dmac, address, ETH_ALEN);
 	return err;
 }

@@ -77,6 +77,7 @@ struct caps_row caps_scan_gids(struct ib_device *device, u32 port, caps_rank_fn 
 			       void *context);
 
 /* neighbour.c */
-int caps_flow_next_hop(const struct caps_net_flow *flow, struct rdma_ah_attr *ah_attr);
+int caps_flow_link_address(const struct caps_net_flow *flow, bool wait, u8 address[MAX_ADDR_LEN]);
+int caps_flow_next_hop(const struct caps_net_flow *flow, bool wait, struct rdma_ah_attr *ah_attr);
 
 #endif /* CAPS_ROUTE_H */

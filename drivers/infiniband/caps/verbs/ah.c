@@ -98,10 +98,11 @@ static int resolve_mac(const struct caps_target *to, struct rdma_ah_attr *ah_att
 		return -EAFNOSUPPORT;
 
 	err = caps_route_errno(caps_flow_from_gid(&flow, sgid_attr, to->dgid));
-	if (!err && flow.ip.gateway && !rdma_protocol_routable(to->protocol))
+	if (!err && flow.ip.gateway && !rdma_protocol_routable(to->protocol) &&
+	    !(to->qp->flags & RDMA_QP_TRY_GATEWAY))
 		err = -ENETUNREACH;
 	if (!err)
-		err = caps_flow_next_hop(&flow, ah_attr);
+		err = caps_flow_next_hop(&flow, !(to->qp->flags & RDMA_QP_NO_WAIT), ah_attr);
 	caps_flow_put(&flow);
 	return err;
 }
@@ -204,8 +205,8 @@ static struct ib_ah *create_ah(const struct rdma_qp *qp, struct rdma_ah_attr *ah
  * @peer lacks the protocol; -EAFNOSUPPORT if it lacks @local's IP family;
  * -EADDRNOTAVAIL if the port lacks the source GID; -ENETUNREACH if the protocol
  * cannot get there; -EHOSTUNREACH if @peer is not unicast or does not answer;
- * -EOPNOTSUPP on iWARP; -EINTR if the task is killed while it waits; or an error
- * of rdma_route_get() or rdma_create_ah().
+ * -EOPNOTSUPP on iWARP; -EINTR if the task is killed while it waits; -EAGAIN under
+ * RDMA_QP_NO_WAIT; or an error of rdma_route_get() or rdma_create_ah().
  */
 struct ib_ah *rdma_qp_create_ah(const struct rdma_qp *qp, const struct rdma_endpoint *local,
 				const struct rdma_endpoint *peer)

@@ -21,7 +21,7 @@ int __rdma_qp_create(struct rdma_qp *qp, struct ib_pd *pd, struct rdma_qp_init_a
 	struct ib_qp *created;
 	int protocol;
 
-	if (!attr->net)
+	if (!attr->net || (attr->flags & ~(RDMA_QP_NO_WAIT | RDMA_QP_TRY_GATEWAY)))
 		return -EINVAL;
 	if (!rdma_dev_access_netns(pd->device, attr->net))
 		return -ENODEV;
@@ -46,10 +46,41 @@ int __rdma_qp_create(struct rdma_qp *qp, struct ib_pd *pd, struct rdma_qp_init_a
 		.protocol = protocol,
 		.sl = attr->sl,
 		.traffic_class = attr->traffic_class,
+		.flags = attr->flags,
 	};
 	return 0;
 }
 EXPORT_SYMBOL_GPL(__rdma_qp_create);
+
+/**
+ * rdma_qp_start_ud() - make a new UD QP ready to receive and to send
+ * @qp: from rdma_qp_create()
+ * @pkey_index: its P_Key, such as a route's
+ * @qkey: its Q_Key
+ *
+ * Context: Process context. May sleep.
+ * Return: 0; -EINVAL if @qp is not UD; or an error of ib_modify_qp().
+ */
+int rdma_qp_start_ud(const struct rdma_qp *qp, u16 pkey_index, u32 qkey)
+{
+	static const struct {
+		enum ib_qp_state state;
+		int mask;
+	} steps[] = {
+		{ IB_QPS_INIT, IB_QP_PKEY_INDEX | IB_QP_PORT | IB_QP_QKEY },
+		{ IB_QPS_RTR },
+		{ IB_QPS_RTS, IB_QP_SQ_PSN },
+	};
+	struct ib_qp_attr attr = { .pkey_index = pkey_index, .port_num = qp->port, .qkey = qkey };
+	int err = qp->qp->qp_type == IB_QPT_UD ? 0 : -EINVAL;
+
+	for (int i = 0; i < ARRAY_SIZE(steps) && !err; i++) {
+		attr.qp_state = steps[i].state;
+		err = ib_modify_qp(qp->qp, &attr, IB_QP_STATE | steps[i].mask);
+	}
+	return err;
+}
+EXPORT_SYMBOL_GPL(rdma_qp_start_ud);
 
 /**
  * rdma_qp_destroy() - undo rdma_qp_create()

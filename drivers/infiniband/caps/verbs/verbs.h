@@ -12,6 +12,7 @@
  * received datagram's path, into an address vector: it picks a source GID of the right
  * protocol, and has the routing layer find the next hop. reader.c sets up the inline
  * completion readers, and watches the addresses by which they tell RoCE headers apart.
+ * probe.c uses all three, as a ULP would, to ask a peer which protocols reach it.
  */
 
 #include "../route/route.h"

@@ -71,13 +71,6 @@ static void echo_unmap(struct ib_pd *pd, const struct ib_sge *sge)
 	ib_dma_unmap_single(pd->device, sge->addr, sge->length, DMA_BIDIRECTIONAL);
 }
 
-static int echo_modify(struct rdma_qp *qp, enum ib_qp_state state, int mask)
-{
-	struct ib_qp_attr attr = { .qp_state = state, .port_num = qp->port, .qkey = ECHO_QKEY };
-
-	return ib_modify_qp(qp->qp, &attr, IB_QP_STATE | mask);
-}
-
 static void echo_sent(struct ib_cq *cq, struct ib_wc *wc)
 {
 	struct echo_buffer *out = container_of(wc->wr_cqe, struct echo_buffer, cqe);
@@ -109,7 +102,7 @@ static int echo_post_send(struct echo_port *port, struct ib_ah *ah, u32 qpn,
 		return 0;
 
 	/* A failed send stops a UD QP's send queue until it is told to go on. */
-	echo_modify(&port->qp, IB_QPS_RTS, 0);
+	ib_modify_qp(port->qp.qp, &(struct ib_qp_attr){ .qp_state = IB_QPS_RTS }, IB_QP_STATE);
 	return -EIO;
 }
 
@@ -286,13 +279,7 @@ static int echo_create_qp(struct echo_port *port, struct ib_device *device, u32 
 	err = rdma_qp_create(&port->qp, port->pd, &attr);
 	if (err)
 		return err;
-	err = echo_modify(&port->qp, IB_QPS_INIT, IB_QP_PKEY_INDEX | IB_QP_PORT | IB_QP_QKEY);
-	if (err)
-		return err;
-	err = echo_modify(&port->qp, IB_QPS_RTR, 0);
-	if (err)
-		return err;
-	return echo_modify(&port->qp, IB_QPS_RTS, IB_QP_SQ_PSN);
+	return rdma_qp_start_ud(&port->qp, 0, ECHO_QKEY);
 }
 
 /* A datagram that overflows its buffer fails the QP, so there is room for any. */
