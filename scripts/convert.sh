@@ -120,7 +120,7 @@ convert()
 	cp "$source"/drivers/infiniband/ulp/ipoib/{Makefile,*.[ch]} ipoib
 
 	# No header is patched, so every structure keeps its layout.
-	cat "$core"/{checks,default,selection,records}.cocci >cma.cocci
+	cat "$core"/{checks,default,selection,fallback,records}.cocci >cma.cocci
 	apply cma.cocci cma/cma{,_configfs}.c
 	apply "$ulp/ipoib/ipoib.cocci" ipoib/ipoib_{main,cm}.c
 	rm cma.cocci

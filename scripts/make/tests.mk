@@ -12,6 +12,7 @@ test-matrix: test-tools
 test-peers:
 	@scripts/install-deps.sh $(GUEST_PACKAGES) peers
 	@scripts/guest.sh -t 3600 tools/testing/peers.sh
+	@scripts/guest.sh -n -i tools/testing/fallback-nfs.sh
 
 test-mutations: test-tools
 	@scripts/mutate.sh

@@ -194,6 +194,14 @@ attribute-sets:
       -
         name: pkey-index
         type: u32
+      -
+        name: fallback
+        doc: |
+          1 if the converted RDMA CM may use the other RoCE version for a peer
+          that answers only on that. Absent from a port that cannot.
+        type: u32
+        checks:
+          max: 1
   -
     name: limit
     attributes:
@@ -223,17 +231,17 @@ operations:
           attributes: [ device, port ]
         reply: &port-reply
           attributes: [ device, port, protocols, default-protocol, mgmt-proto, capabilities,
-                        limit, mtu ]
+                        limit, mtu, fallback ]
     -
       name: port-set
       doc: |
-        Change a port's default protocol, from the device's own network
-        namespace. Without default-protocol, only check that this is allowed.
+        Change a port's default protocol or its fallback, from the device's own
+        network namespace. Without either, only check that this is allowed.
       attribute-set: rdma-caps
       flags: [ admin-perm ]
       do:
         request:
-          attributes: [ device, port, default-protocol ]
+          attributes: [ device, port, default-protocol, fallback ]
         reply: *port-reply
     -
       name: names-get

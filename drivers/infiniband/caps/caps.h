@@ -31,6 +31,7 @@
 struct caps_port {
 	u32 max_lso[RDMA_PROTO_COUNT];	/* immutable */
 	u8 default_protocol;		/* READ_ONCE() and WRITE_ONCE() */
+	bool fallback;			/* likewise */
 	bool in_sysfs;			/* add() and remove() only */
 };
 
@@ -44,7 +45,7 @@ struct caps_device {
 	struct caps_port *ports;		/* by port number, like @record.ports */
 	const struct task_struct *mover;	/* brought it from another namespace, or NULL */
 	unsigned int removals;			/* calls of our remove() so far */
-	struct rw_semaphore in_use;		/* held for reading, it keeps our remove() waiting */
+	struct rw_semaphore in_use;		/* our remove() waits for its readers */
 	refcount_t ref;
 	struct work_struct announce_work;	/* holds @ref while it is queued */
 	struct work_struct free_work;
@@ -90,6 +91,9 @@ int caps_ask_protocol(const struct ib_device *device, u32 port, struct caps_ques
 #define CAPS_REASON_LEN	512
 
 void caps_trace_refusal(const char *ulp, const char *device, u32 port, const char *reason);
+
+/* fallback.c */
+bool caps_first_fallback(struct rdma_caps caps);
 
 /* declared.c */
 typedef int (*caps_needs_fn)(const struct rdma_needs *needs, void *context);

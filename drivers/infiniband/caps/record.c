@@ -35,6 +35,7 @@ static void fill_port(struct caps_device *cdev, u32 port)
 
 	caps_ask_provider(device, port, &caps, cdev->ports[port].max_lso);
 	cdev->ports[port].default_protocol = caps_first_default(caps, caps_wished_default);
+	cdev->ports[port].fallback = caps_first_fallback(caps);
 	cdev->record.ports[port] = caps;
 	cdev->record.any_port.bits |= caps.bits;
 }

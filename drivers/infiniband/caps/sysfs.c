@@ -6,6 +6,7 @@
 #include <rdma/ib_sysfs.h>
 
 #include "caps.h"
+#include "rules/probe.h"
 
 /* A file that names those of @bits that the port's record has. */
 struct record_attribute {
@@ -51,11 +52,28 @@ static ssize_t default_protocol_store(struct ib_device *device, u32 port,
 }
 static IB_PORT_ATTR_RW(default_protocol);
 
+static ssize_t fallback_show(struct ib_device *device, u32 port, struct ib_port_attribute *attr,
+			     char *buf)
+{
+	return sysfs_emit(buf, "%s\n", rdma_port_fallback(device, port) ? "on" : "off");
+}
+
+static ssize_t fallback_store(struct ib_device *device, u32 port, struct ib_port_attribute *attr,
+			      const char *buf, size_t count)
+{
+	int on = caps_parse_switch(buf, count);
+	int err = on < 0 ? on : rdma_set_port_fallback(device, port, on, current_cred());
+
+	return err ? err : count;
+}
+static IB_PORT_ATTR_RW(fallback);
+
 static struct attribute *caps_attrs[] = {
 	&record_attrs[0].port_attr.attr,
 	&record_attrs[1].port_attr.attr,
 	&record_attrs[2].port_attr.attr,
 	&ib_port_attr_default_protocol.attr,
+	&ib_port_attr_fallback.attr,
 	NULL
 };
 

@@ -6,6 +6,7 @@
 #include <rdma/rdma_cm_caps.h>
 #include <rdma/rdma_route.h>
 
+#include "cma_fallback.h"
 #include "cma_priv.h"
 
 /*
@@ -20,6 +21,7 @@ struct cma_id {
 	struct rdma_needs needs;	/* from rdma_set_needs(); none if it has no name */
 	struct rdma_port_ref passed_over;	/* the last that had its address, and fell short */
 	const struct sockaddr *pending_dst;	/* only while a source is being bound */
+	struct cma_peer_wait wait;
 };
 
 static_assert(!offsetof(struct cma_id, priv));
@@ -84,6 +86,7 @@ enum ib_gid_type cma_request_gid_type(const struct ib_gid_attr *sent_to,
 				      enum ib_gid_type otherwise);
 int cma_check_request(struct rdma_id_private *id_priv);
 int cma_bind_error(int so_far, const struct ib_gid_attr *sgid_attr);
-int cma_choose_gateway_gid(struct rdma_id_private *id_priv);
+bool cma_peer_is_group(const struct rdma_cm_id *id);
+bool cma_peer_is_behind_gateway(const struct rdma_id_private *id_priv);
 
 #endif /* CMA_CAPS_H */

@@ -79,18 +79,21 @@ void cma_unregister_client(struct ib_client *client)
 	rdma_needs_unregister_client(&cma_needs, client);
 }
 
-/* ib_core reports the gateway of a group's route too, but no packet to a group goes there. */
-static bool cma_peer_is_behind_gateway(const struct rdma_id_private *id_priv)
+bool cma_peer_is_group(const struct rdma_cm_id *id)
 {
-	const struct rdma_addr *addr = &id_priv->id.route.addr;
 	union ib_gid dgid;
 
-	if (addr->dev_addr.network != RDMA_NETWORK_IPV4 &&
-	    addr->dev_addr.network != RDMA_NETWORK_IPV6)
-		return false;
+	rdma_ip2gid((struct sockaddr *)&id->route.addr.dst_addr, &dgid);
+	return rdma_is_multicast_addr((struct in6_addr *)&dgid);
+}
 
-	rdma_ip2gid((struct sockaddr *)&addr->dst_addr, &dgid);
-	return !rdma_is_multicast_addr((struct in6_addr *)&dgid);
+/* ib_core reports the gateway of a group's route too, but no packet to a group goes there. */
+bool cma_peer_is_behind_gateway(const struct rdma_id_private *id_priv)
+{
+	enum rdma_network_type network = id_priv->id.route.addr.dev_addr.network;
+
+	return (network == RDMA_NETWORK_IPV4 || network == RDMA_NETWORK_IPV6) &&
+	       !cma_peer_is_group(&id_priv->id);
 }
 
 static const struct rdma_needs *cma_needs_of(const struct cma_id *id)
@@ -275,48 +278,4 @@ int cma_bind_error(int so_far, const struct ib_gid_attr *sgid_attr)
 	int err = PTR_ERR_OR_ZERO(sgid_attr);
 
 	return err == -EOPNOTSUPP || err == -ENETUNREACH ? err : so_far;
-}
-
-/* The row of the same address and netdev, with another type. */
-static const struct ib_gid_attr *cma_find_sibling_gid(const struct ib_gid_attr *attr,
-						      enum ib_gid_type gid_type)
-{
-	const struct ib_gid_attr *sibling;
-	struct net_device *ndev;
-
-	rcu_read_lock();
-	ndev = rdma_read_gid_attr_ndev_rcu(attr);
-	if (IS_ERR(ndev))
-		sibling = ERR_CAST(ndev);
-	else
-		sibling = rdma_find_gid_by_port(attr->device, &attr->gid, gid_type, attr->port_num,
-						ndev);
-	rcu_read_unlock();
-	return sibling;
-}
-
-/*
- * RoCE v1 does not cross a gateway, so an id with a v1 GID takes the v2 one. If
- * there is none it goes on, as in stock code: the gateway may be the peer itself.
- * Only a named v1 is refused.
- */
-int cma_choose_gateway_gid(struct rdma_id_private *id_priv)
-{
-	struct rdma_cm_id *id = &id_priv->id;
-	struct rdma_dev_addr *dev_addr = &id->route.addr.dev_addr;
-	const struct ib_gid_attr *v1 = dev_addr->sgid_attr, *v2;
-
-	if (!v1 || v1->gid_type != IB_GID_TYPE_ROCE || !cma_peer_is_behind_gateway(id_priv))
-		return 0;
-	if (to_cma_id(id_priv)->protocol)
-		return -ENETUNREACH;
-
-	v2 = cma_find_sibling_gid(v1, IB_GID_TYPE_ROCE_UDP_ENCAP);
-	if (IS_ERR(v2))
-		return 0;
-
-	dev_addr->sgid_attr = v2;
-	id_priv->gid_type = v2->gid_type;
-	rdma_put_gid_attr(v1);
-	return 0;
 }

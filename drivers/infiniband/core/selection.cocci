@@ -146,17 +146,3 @@ identifier id_priv;
 +	return cma_report_bind(id_priv, ret);
  ...+>
  }
-
-// Stock code raises the path to RoCE v2 for a gateway, but keeps a v1 source GID.
-// Sites: 1
-@cross_gateway@
-identifier status;
-statement otherwise;
-@@
- addr_handler(int status, ...) {
- <+...
-	if (!status && !id_priv->cma_dev) { ... } else otherwise
-+	if (!status)
-+		status = cma_choose_gateway_gid(id_priv);
- ...+>
- }

@@ -3,6 +3,7 @@
 
 #include <arpa/inet.h>
 
+#include "caps/rules/probe.h"
 #include "properties.h"
 
 /* The rules add the facts above these by themselves. */
@@ -191,6 +192,30 @@ static bool a_program_loses_no_verb(struct input *input)
 	return program != kernel;
 }
 
+/* The peer takes up to a second to find its next hop, and then answers in order. */
+static bool one_lost_packet_changes_no_verdict(struct input *input)
+{
+	enum rdma_protocol wanted = RDMA_PROTO_ROCE_V1 + pick(input, 2);
+	u32 spoken = pick(input, 4) << RDMA_PROTO_ROCE_V1, lost = pick(input, 6);
+	u32 ready = pick(input, 2) ? 4 * pick(input, 251) : 0, delay = 1 + pick(input, 10);
+	struct caps_round round = caps_round_start(RDMA_PROTOS_ROCE, wanted, 0);
+	u32 now, sent = 0, tries[RDMA_PROTO_COUNT] = {}, arrives[RDMA_PROTO_COUNT] = {};
+
+	for (now = 0; !caps_round_is_over(&round, now); now++) {
+		for (u32 due = caps_round_due(&round, now); due; due &= due - 1) {
+			EXPECT(++tries[__ffs(due)] <= CAPS_MAX_TRIES);
+			if (sent++ != lost && (spoken & BIT(__ffs(due))) && !arrives[__ffs(due)])
+				arrives[__ffs(due)] = (now > ready ? now : ready) + delay;
+		}
+		for (u32 left = spoken; left; left &= left - 1)
+			if (arrives[__ffs(left)] == now + 1)
+				caps_round_note(&round, __ffs(left), now + 1);
+	}
+	EXPECT(caps_round_verdict(&round).answers == spoken && now <= 2000);
+	EXPECT(ready || lost < sent || !(spoken & BIT(wanted)) || now <= 50);
+	return lost < sent && caps_round_verdict(&round).cause == RDMA_PROBE_MISMATCH;
+}
+
 const struct property verdict_properties[] = {
 	{ "no verb lacks what it rests on", no_verb_lacks_what_it_rests_on },
 	{ "a driver may always state less", a_driver_may_always_state_less },
@@ -198,5 +223,6 @@ const struct property verdict_properties[] = {
 	{ "a program loses no verb", a_program_loses_no_verb },
 	{ "an offer keeps to the question", an_offer_keeps_to_the_question },
 	{ "GIDs rank as the manual says", gids_rank_as_the_manual_says },
+	{ "one lost packet changes no verdict", one_lost_packet_changes_no_verdict },
 	{}
 };

@@ -445,8 +445,8 @@ find_expectation()
 {
 	wanted=${1% *=failed*} allowed=$wanted
 	if [[ $kind != group && $path =~ hop|router && $near = v1 && ${near_versions[site]} = *v2 &&
-	      $wanted =~ (.* resolve=[^ ]*,)v1(.*) ]]; then
-		# A gateway raises v1 to v2, which a v1-only peer does not answer.
+	      ($path = router || ${far_versions[site]} = v2) && $wanted =~ (.* resolve=[^ ]*,)v1(.*) ]]; then
+		# v1 does not reach the peer, so a gateway raises it to v2.
 		allowed=${BASH_REMATCH[1]}v2
 		[ "${far_versions[site]}" = v1 ] || allowed+=${BASH_REMATCH[2]/%,v1/,v2}
 	elif [[ ${traits[site]-} = *dead* && $1 = *failed* && $source != bound &&

@@ -12,6 +12,8 @@
 . "$TOP/kunit/guest/sim.sh"
 # shellcheck source=kunit/guest/cm.sh
 . "$TOP/kunit/guest/cm.sh"
+# shellcheck source=kunit/guest/probe.sh
+. "$TOP/kunit/guest/probe.sh"
 
 # The debug kernels print an error's number, and Debian's its name.
 V1_TIMES_OUT='v1 connect=failed,-(ETIMEDOUT|110)$'
@@ -107,7 +109,7 @@ check_default()
 
 check_wire()
 {
-	local near=source=192.0.2.1 far=198.51.100.2
+	local near=source=192.0.2.1 far=198.51.100.3
 
 	check_eq "NVMe-oF goes by RoCE v2 at first" roce-v2 "$(on_wire nvme_round_trip 192.0.2.2 192.0.2.1)"
 	put "$DEFAULT" roce-v1
@@ -122,22 +124,9 @@ check_wire()
 	check_fails "nor to a protocol that the port lacks" 'not supported' \
 		connect 192.0.2.2 $near protocol=iwarp
 
-	check_eq "a gateway raises v1 to v2" roce-v2 "$(on_wire nvme_round_trip $far 192.0.2.1)"
+	check_eq "a router raises v1 to v2" roce-v2 "$(on_wire nvme_round_trip $far 192.0.2.1)"
 	check_fails "a named v1 is refused behind a gateway" 'unreachable' connect $far $near protocol=roce-v1
 	check_eq "the default is as it was" roce-v1 "$(<"$DEFAULT")"
-}
-
-# 198.51.100.2 is behind a gateway that is the peer itself, and 198.51.100.3 behind a router.
-add_gateways()
-{
-	ip -batch - <<-EOF
-		address add 198.51.100.2/32 dev veth1
-		address add 198.51.100.3/32 dev veth1
-		route add 198.51.100.2 via 192.0.2.2 dev veth0
-		route add 198.51.100.3 via 192.0.2.254 dev veth0
-		neighbour add 192.0.2.254 lladdr 02:00:00:00:00:fe dev veth0
-	EOF
-	wait_for sim_has_gid sim1 198.51.100.3
 }
 
 # reach ADDRESS MILLISECONDS: the steps of a connection from sim0, by a default of v1.
@@ -161,7 +150,7 @@ check_v1_gateways()
 	local modules outcome patience story
 
 	sim_roce_pair "$1,gids=16" "$1,gids=16"
-	add_gateways
+	add_gateways ''
 	for modules in stock converted; do
 		cm_load $modules
 		outcome=$V1_TIMES_OUT
@@ -209,7 +198,7 @@ check_v1_gateways roce-v1 "$V1_TIMES_OUT"
 check_v1_gateways roce 'send=sim0/1,::ffff:192.0.2.1,v2$'
 
 sim_roce_pair roce,gids=16 roce,gids=16
-add_gateways
+add_gateways ''
 cm_load converted
 check_default
 check_wire

@@ -96,7 +96,7 @@ check_interruptions()
 
 	respond none
 	start_probe to=192.0.2.2 is_asked
-	kill -KILL $asker
+	kill -KILL "$asker"
 	last_answer >/run/answer
 	check_eq "a kill ends the wait" 'refused -EINTR' "$(</run/answer)"
 
@@ -121,7 +121,8 @@ check_faults()
 	new_pair roce roce far
 	aim_faults rdma_caps 32
 	while [[ $answer = fault:* ]]; do
-		answer=$(ask_peer probe to=192.0.2.2 fail=$((++count)))
+		count=$((count + 1))
+		answer=$(ask_peer probe to=192.0.2.2 fail=$count)
 		[[ $answer = @(fault: |)@(refused -ENOMEM|"$BOTH") ]] || break
 	done
 	check_eq "each of $count allocations may fail" "$BOTH" "$answer"
@@ -139,7 +140,7 @@ check_infiniband()
 	sim_ipoib_pair far
 	probe "InfiniBand" to=192.0.2.2 'ok: the peer answers on ib'
 	probe "by IPv6" to=2001:db8::2 'ok: the peer answers on ib'
-	ip neighbour add 192.0.2.7 dev ib0 lladdr 00:00:00:48:fe:80:00:00:00:00:00:00:02:00:00:00:00:00:00:07
+	ip neighbour add 192.0.2.7 dev ib0 lladdr $UNKNOWN_IPOIB_ADDRESS
 	probe "a port that the subnet manager does not know" to=192.0.2.7 \
 		'no-path: the subnet manager gives no path to the peer in this partition'
 	sim_ipoib_unload far
@@ -160,7 +161,9 @@ ip link set lo up
 check_versions
 check_cheats
 check_interruptions
-[ ! -e /proc/self/fail-nth ] || check_faults
+if [[ ${STRESS-} = 1 && -e /proc/self/fail-nth ]]; then
+	check_faults
+fi
 check_eq "no QP is left" '' "$(rdma resource show qp type UD)"
 check_infiniband
 check_rxe

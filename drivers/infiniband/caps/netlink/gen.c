@@ -24,10 +24,11 @@ static const struct nla_policy rdma_caps_port_get_nl_policy[RDMA_CAPS_A_PORT + 1
 };
 
 /* RDMA_CAPS_CMD_PORT_SET - do */
-static const struct nla_policy rdma_caps_port_set_nl_policy[RDMA_CAPS_A_DEFAULT_PROTOCOL + 1] = {
+static const struct nla_policy rdma_caps_port_set_nl_policy[RDMA_CAPS_A_FALLBACK + 1] = {
 	[RDMA_CAPS_A_DEVICE] = { .type = NLA_NUL_STRING, .len = RDMA_CAPS_MAX_DEVICE_LEN, },
 	[RDMA_CAPS_A_PORT] = { .type = NLA_U32, },
 	[RDMA_CAPS_A_DEFAULT_PROTOCOL] = { .type = NLA_NUL_STRING, .len = RDMA_CAPS_MAX_NAME_LEN, },
+	[RDMA_CAPS_A_FALLBACK] = NLA_POLICY_MAX(NLA_U32, 1),
 };
 
 /* RDMA_CAPS_CMD_CHECK - dump */
@@ -84,7 +85,7 @@ static const struct genl_split_ops rdma_caps_nl_ops[] = {
 		.cmd		= RDMA_CAPS_CMD_PORT_SET,
 		.doit		= rdma_caps_nl_port_set_doit,
 		.policy		= rdma_caps_port_set_nl_policy,
-		.maxattr	= RDMA_CAPS_A_DEFAULT_PROTOCOL,
+		.maxattr	= RDMA_CAPS_A_FALLBACK,
 		.flags		= GENL_ADMIN_PERM | GENL_CMD_CAP_DO,
 	},
 	{

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Ports' records and their default protocols. */
 
+#include "../rules/probe.h"
 #include "netlink.h"
 
 static int put_mtu(struct sk_buff *skb, const struct caps_request *request)
@@ -27,6 +28,11 @@ static int fill_port(struct sk_buff *skb, const struct caps_request *request)
 	    caps_nl_put_caps(skb, RDMA_CAPS_A_CAPABILITIES, port.caps.bits & ~RDMA_CAPS_MGMT))
 		return -EMSGSIZE;
 
+	if (caps_can_fall_back(port.caps) &&
+	    nla_put_u32(skb, RDMA_CAPS_A_FALLBACK,
+			rdma_port_fallback(request->device, request->port)))
+		return -EMSGSIZE;
+
 	for (int limit = 0; limit < RDMA_LIMIT_COUNT; limit++)
 		if (caps_nl_put_limit(skb, limit, 0, port.limits[limit]))
 			return -EMSGSIZE;
@@ -42,6 +48,7 @@ int rdma_caps_nl_port_get_dumpit(struct sk_buff *skb, struct netlink_callback *c
 
 static int set_port(struct sk_buff *skb, const struct caps_request *request)
 {
+	const struct nlattr *fallback = request->attrs[RDMA_CAPS_A_FALLBACK];
 	int protocol, err = 0;
 
 	/* Other namespaces may share the device, but do not own it. */
@@ -55,12 +62,22 @@ static int set_port(struct sk_buff *skb, const struct caps_request *request)
 	if (protocol < 0)
 		return protocol;
 
+	if (fallback && nla_get_u32(fallback) &&
+	    !caps_can_fall_back(rdma_port_caps(request->device, request->port))) {
+		NL_SET_ERR_MSG_ATTR(request->extack, fallback,
+				    "a fallback takes a port with both RoCE versions and UD QPs");
+		return -EOPNOTSUPP;
+	}
+
 	/* GENL_ADMIN_PERM has checked both the sender and the socket's opener. */
 	if (protocol)
 		err = rdma_set_default_protocol(request->device, request->port, protocol, NULL);
 	if (err == -EOPNOTSUPP)
 		NL_SET_ERR_MSG_ATTR(request->extack, request->attrs[RDMA_CAPS_A_DEFAULT_PROTOCOL],
 				    "not supported as this port's default");
+	if (!err && fallback)
+		err = rdma_set_port_fallback(request->device, request->port, nla_get_u32(fallback),
+					     NULL);
 	if (err)
 		return err;
 	return fill_port(skb, request);

@@ -32,7 +32,7 @@ static const struct {
 	[RDMA_PROBE_OK]		= { "ok", "the peer answers on " },
 	[RDMA_PROBE_NO_HOST]	= { "no-host", "no host answers for the next hop's address" },
 	[RDMA_PROBE_NO_PATH]	= { "no-path",
-				    "the subnet manager gives no path to the peer in this partition" },
+		"the subnet manager gives no path to the peer in this partition" },
 	[RDMA_PROBE_SILENT]	= { "silent", "the peer does not answer on " },
 	[RDMA_PROBE_MISMATCH]	= { "protocol-mismatch", "the peer answers only on " },
 };

@@ -155,11 +155,8 @@ enum rdma_protocol caps_first_default(struct rdma_caps caps, enum rdma_protocol 
 /* The payload of a RoCE packet on a netdev with that MTU, as the RDMA CM has it; or 0. */
 u16 caps_roce_mtu(unsigned int netdev_mtu)
 {
-	/* A GRH, UDP, the base and the longest extended transport headers, and the CRC. */
-	const unsigned int headers = 40 + 8 + 12 + 4 + 28 + 4;
-
 	for (unsigned int mtu = CAPS_MAX_MTU; mtu >= CAPS_MIN_MTU; mtu /= 2)
-		if (netdev_mtu >= headers + mtu)
+		if (netdev_mtu >= CAPS_ROCE_HEADERS + mtu)
 			return mtu;
 	return 0;
 }

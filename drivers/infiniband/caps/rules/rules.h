@@ -120,6 +120,8 @@ struct caps_offer {
 #define CAPS_RESERVED_GID_SLOTS	2
 #define CAPS_MIN_MTU		256
 #define CAPS_MAX_MTU		4096
+/* A GRH, UDP, the base and the longest extended transport headers, and the CRC. */
+#define CAPS_ROCE_HEADERS	(40 + 8 + 12 + 4 + 28 + 4)
 
 enum caps_address_state {
 	CAPS_ADDRESS_UNUSABLE,	/* absent, or not through duplicate detection */
