@@ -38,6 +38,16 @@ socklen_t make_sockaddr(const struct in6_addr *addr, int scope, struct sockaddr_
 	return sizeof(in6);
 }
 
+/* The same, with a port's number. Both families have that in one place. */
+socklen_t make_service(const struct in6_addr *addr, int scope, u16 service,
+		       struct sockaddr_storage *name)
+{
+	socklen_t len = make_sockaddr(addr, scope, name);
+
+	((struct sockaddr_in *)name)->sin_port = htons(service);
+	return len;
+}
+
 /* NULL for no address. */
 char *address_text(const struct in6_addr *addr)
 {
@@ -52,8 +62,8 @@ char *address_text(const struct in6_addr *addr)
 	return allocated(strdup(text));
 }
 
-/* Cut @text down to its host: a route is the same for every service. */
-static char *strip_to_host(char *text)
+/* Cut @text down to its host. @service gets its port's number, if it has one; it may be NULL. */
+static char *strip_to_host(char *text, u16 *service)
 {
 	char *colon;
 	size_t len;
@@ -65,8 +75,11 @@ static char *strip_to_host(char *text)
 	/* An IPv6 address has several colons, so its service follows a bracket. */
 	colon = strrchr(text, ':');
 	if (colon && colon != text && is_number(colon + 1, UINT16_MAX) &&
-	    (colon == strchr(text, ':') || colon[-1] == ']'))
+	    (colon == strchr(text, ':') || colon[-1] == ']')) {
 		*colon = '\0';
+		if (service)
+			*service = atoi(colon + 1);
+	}
 
 	len = strlen(text);
 	if (*text != '[' || text[len - 1] != ']')
@@ -123,8 +136,9 @@ static sa_family_t checked_family(const char *typed, const struct in6_addr *addr
 /* Both 0.0.0.0 and :: give no address, but a family. */
 struct address parse_address(const char *typed)
 {
-	char *host = strip_to_host(allocated(strdup(typed))), *scope = strchr(host, '%');
 	struct address address = {};
+	char *host = strip_to_host(allocated(strdup(typed)), &address.service);
+	char *scope = strchr(host, '%');
 
 	if (scope) {
 		*scope = '\0';
@@ -150,7 +164,8 @@ bool is_subnet(const char *typed)
 {
 	struct in6_addr addr;
 
-	return parse_numeric(strip_to_host(format("%.*s", (int)strcspn(typed, "/"), typed)), &addr);
+	return parse_numeric(strip_to_host(format("%.*s", (int)strcspn(typed, "/"), typed), NULL),
+			     &addr);
 }
 
 /* An address alone is a subnet of one. */
@@ -161,7 +176,7 @@ struct subnet parse_subnet(const char *typed)
 	const char *slash = strchr(typed, '/');
 	unsigned int offset = strchr(host, ':') ? 0 : IPV4_OFFSET;
 
-	if (!parse_numeric(strip_to_host(host), &subnet.gid.address) ||
+	if (!parse_numeric(strip_to_host(host, NULL), &subnet.gid.address) ||
 	    (slash && !is_number(slash + 1, ADDRESS_BITS - offset)))
 		fail(CANNOT_ASK, "%.60s: expected a subnet, such as 192.0.2.0/24", typed);
 	if (slash)

@@ -92,6 +92,7 @@ struct port {
 	u32 lid, sm_lid;
 	int ifindex;			/* of its own netdev, if that is in this namespace */
 
+	bool falls_back;		/* as the module says */
 	struct rdma_verdict verdict;	/* set by module_judge() */
 
 	/* The rest is private to the file that reads it. */

@@ -30,7 +30,11 @@ typedef __u64 u64;
 /* For the numbers of drivers that this host's headers may lack. */
 #include "../../compat/compat.h"
 
+#ifdef __CHECKER__
+#define __force				__attribute((force))
+#else
 #define __force
+#endif
 #define noinline
 #define notrace
 #define likely(condition)		(condition)
@@ -51,11 +55,11 @@ typedef __u64 u64;
 #define __ffs64				__builtin_ctzll
 #define hweight64			__builtin_popcountll
 
-#define cpu_to_be16			htobe16
-#define cpu_to_be32			htobe32
-#define cpu_to_be64			htobe64
-#define be16_to_cpu			be16toh
-#define be32_to_cpu			be32toh
+#define cpu_to_be16(value)		((__force __be16)htobe16(value))
+#define cpu_to_be32(value)		((__force __be32)htobe32(value))
+#define cpu_to_be64(value)		((__force __be64)htobe64(value))
+#define be16_to_cpu(value)		be16toh((__force u16)(value))
+#define be32_to_cpu(value)		be32toh((__force u32)(value))
 
 /* A program's rules run in one thread, so they need no barrier. */
 #define smp_load_acquire(pointer)	(*(pointer))

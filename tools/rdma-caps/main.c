@@ -24,10 +24,12 @@ static const struct command {
 	  "whether a ULP would work on each port now, and if not, why" },
 	{ "route", run_route, 1, 9, "46", "HOST [from ADDRESS] [dev NETDEV] [protocol P]",
 	  "which port and GID index reach that host" },
+	{ "probe", run_probe, 1, 9, "46", "HOST[:PORT] [from ADDRESS] [dev NETDEV] [protocol P]",
+	  "ask that host, and name the first thing that is wrong on the way" },
 	{ "gid", run_gid, 0, 7, "46", "[all] [DEV/PORT] [SUBNET] [protocol P]",
 	  "the best GID of each port, for a job that has no peer yet" },
-	{ "set", run_set, 3, 3, "r", "DEV/PORT|all default P|auto",
-	  "change the default protocol, for the RDMA CM and later boots too" },
+	{ "set", run_set, 3, 3, "r", "DEV/PORT|all default P|auto | fallback on|off",
+	  "change the default protocol, for later boots too; or let the RDMA CM leave it" },
 	{ "endpoint", run_endpoint, 1, 1, "46", "DEV/PORT",
 	  "a token that describes this port to another host" },
 	{ "env", run_env, 1, 10, "46", "nccl|ucx|perftest [HOST|SUBNET]",
@@ -61,6 +63,7 @@ static const char examples[] =
 	"  rdma-caps check user:rc,user:atomics      where can a program use both?\n"
 	"  rdma-caps -j route 192.0.2.2              the device, port and GID index\n"
 	"  eval \"$(rdma-caps env ucx 192.0.2.2)\"\n"
+	"  rdma-caps probe 192.0.2.2:4420            why does the connection time out?\n"
 	"  rdma-caps set mlx5_0/1 default roce-v1\n"
 	"  rdma-caps match mlx5_0/1 \"$(ssh peer rdma-caps endpoint mlx5_0/1)\"\n"
 	"\n"

@@ -118,6 +118,7 @@ static void take_record(const struct reply *reply, void *context)
 	}
 
 	port->from_module = true;
+	port->falls_back = reply_number(reply, RDMA_CAPS_A_FALLBACK);
 	port->record = (struct record){ facts, facts };
 	port->mtu = reply_number(reply, RDMA_CAPS_A_MTU);
 	/* Until it is reloaded after an upgrade, the module may be one that gives no limits. */

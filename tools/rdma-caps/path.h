@@ -19,6 +19,7 @@ struct query {
 	struct place place;
 	sa_family_t family;
 	struct in6_addr src, dst;
+	u16 service;			/* the destination's port, for a probe */
 	struct subnet subnet;		/* of the source, if it has a family */
 	enum rdma_protocol protocol;
 	bool by_verbs;			/* for a program that does without the RDMA CM */
@@ -76,7 +77,11 @@ __noreturn void fail_without_path(const struct path *path, const char *text);
 
 /* route.c */
 void parse_route(char **args, struct query *query);
+struct path search_path(const struct query *query);
 struct path must_find_path(const struct query *query);
+
+/* probe_set.c */
+enum answer set_fallback(const struct place *place, const char *typed);
 
 /* ulp_host.c */
 enum ulp_demand {

@@ -50,9 +50,10 @@ _rdma_caps()
 		[[ $word = -* ]] || words+=("$word")
 	done
 
+	[ "${words[0]-}" != probe ] || words[0]=route
 	case ${words[0]-}:${#words[@]}:$3 in
 	:*)
-		_rdma_caps_offer show check route gid set endpoint env match restore sync help ;;
+		_rdma_caps_offer show check route probe gid set endpoint env match restore sync help ;;
 	show:1:* | endpoint:1:* | match:1:* | check:2:*)
 		_rdma_caps_ports ;;
 	env:1:*)
@@ -64,7 +65,9 @@ _rdma_caps()
 		_rdma_caps_names protocols
 		[ -n "$before" ] || _rdma_caps_ports ;;
 	set:2:*)
-		_rdma_caps_offer default ;;
+		_rdma_caps_offer default fallback ;;
+	set:3:fallback)
+		_rdma_caps_offer on off ;;
 	set:3:*)
 		_rdma_caps_names protocols
 		_rdma_caps_offer auto ;;

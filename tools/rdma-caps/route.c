@@ -24,6 +24,7 @@ static struct in6_addr take_address(const char *typed, struct query *query)
 	if (address.scope)
 		choose_netdev(address.scope, query);
 	query->family = address.family;
+	query->service = address.service;
 	wanted_family = address.family;
 	return address.addr;
 }
@@ -107,10 +108,10 @@ static char *advise(const struct path *path, const struct query *query)
 		      "the RDMA CM takes this port all the same, but for verbs" : "but", rails);
 }
 
-struct path must_find_path(const struct query *query)
+/* Where the query names ports, they count even if the routing table prefers another. */
+struct path search_path(const struct query *query)
 {
 	struct path path = find_path(query), rail;
-	char *advice;
 
 	for (struct port **port = query->place.ports;
 	     query->place.names_ports && *port && path.cause; port++) {
@@ -118,6 +119,14 @@ struct path must_find_path(const struct query *query)
 		if (!rail.cause || !path.port)
 			path = rail;
 	}
+	return path;
+}
+
+struct path must_find_path(const struct query *query)
+{
+	struct path path = search_path(query);
+	char *advice;
+
 	if (!path.cause)
 		return path;
 

@@ -204,6 +204,12 @@ enum answer run_set(char **args)
 	struct place place;
 	char *error = NULL;
 
+	if (abbreviates(args[1], "fallback")) {
+		place = find_place(all ? NULL : args[0]);
+		if (!all)
+			only_port(&place);
+		return set_fallback(&place, args[2]);
+	}
 	if (!abbreviates(args[1], "default") && !same_name(args[1], "default_protocol"))
 		bad_usage();
 	if (!same_name(args[2], "auto"))

@@ -32,6 +32,7 @@ enum answer run_gid(char **args);
 enum answer run_env(char **args);
 enum answer run_endpoint(char **args);
 enum answer run_match(char **args);
+enum answer run_probe(char **args);
 enum answer run_set(char **args);
 enum answer run_restore(char **args);
 enum answer run_sync(char **args);
@@ -70,6 +71,7 @@ struct address {
 	sa_family_t family;
 	struct in6_addr addr;
 	const char *scope;		/* as in fe80::1%eth0, or NULL */
+	u16 service;			/* as in 192.0.2.2:4420, or 0 */
 };
 
 /* All zero holds every address. */
@@ -85,6 +87,8 @@ extern int wanted_family;
 struct address parse_address(const char *typed);
 struct in6_addr mapped_address(sa_family_t family, const void *bytes);
 socklen_t make_sockaddr(const struct in6_addr *addr, int scope, struct sockaddr_storage *name);
+socklen_t make_service(const struct in6_addr *addr, int scope, u16 service,
+		       struct sockaddr_storage *name);
 char *address_text(const struct in6_addr *addr);
 bool is_subnet(const char *typed);
 struct subnet parse_subnet(const char *typed);
