@@ -52,3 +52,22 @@ echo
 echo "rping: three round trips, data verified"
 nvme_round_trip 198.51.100.1
 echo "NVMe-oF: wrote 1 MiB and read the same back"
+
+heading "A simulated port that prefers RoCE v2, and an NVMe-oF target that has only v1"
+ip link add eth1 up type veth peer name eth2
+sim_set roce0 netdev eth1
+sim_add old0 roce-v1,netdev=eth2,cable=roce0
+sysctl -q net.ipv4.conf.all.accept_local=1
+ip -batch - <<-END
+	address add 203.0.113.1/24 dev eth1
+	address add 203.0.113.2/24 dev eth2
+	link set eth2 up
+END
+wait_for sim_has_gid old0 203.0.113.2
+wait_for ping -c 1 -I eth1 203.0.113.2
+show rdma-caps probe 203.0.113.2 from 203.0.113.1 && exit 1
+show rdma-caps set roce0/1 fallback on
+nvme_round_trip 203.0.113.2 203.0.113.1
+echo
+dmesg | grep -o 'roce0: .* falls back.*'
+echo "NVMe-oF: wrote 1 MiB and read the same back"
