@@ -2,9 +2,9 @@
 # SPDX-License-Identifier: GPL-2.0
 # kernel.sh FLAVOUR-SERIES: get a kernel into the cache and print its directory.
 #
-# FLAVOUR is "stock" for Debian's binary, "source" for its source tree alone,
-# or the name of a file in kunit/configs.  A bootable kernel's directory holds
-# vmlinuz, build (a KDIR) and lib/modules.
+# FLAVOUR is "stock" for Debian's binary, "source" for its source tree alone, "headers"
+# for enough to compile every ULP against, or the name of a file in kunit/configs.
+# A bootable kernel's directory holds vmlinuz, build (a KDIR) and lib/modules.
 
 # shellcheck source=scripts/debian-kernel.sh
 . "$(dirname "$0")/debian-kernel.sh"
@@ -37,12 +37,11 @@ unpack_stock()
 	find kernel -name '*.ko.xz' -print0 | xargs -0r -P "$(nproc)" -n 100 xz -d
 }
 
-build_from_source()
+configure()
 {
-	local source option variables
+	local source option
 
 	source=$(kernel_source "$series" "$version")
-	say "Building the $flavour kernel $version: once, in five to ten minutes"
 	make -s -C "$source" O="$PWD/build" tinyconfig >/dev/null
 	cat "${configs[@]}" >>build/.config
 	make -s -C build olddefconfig 2>/dev/null
@@ -51,7 +50,21 @@ build_from_source()
 	while read -r option; do
 		grep -qxF "$option" build/.config || die "the kernel did not take $option"
 	done < <(grep -hP '^CONFIG_(?!.*=n$)' "${configs[@]}" | grep -vxFf <(optional_options))
+}
 
+prepare_headers()
+{
+	say "Preparing the headers of $version"
+	configure
+	make -s -C build -j "$(nproc)" modules_prepare
+}
+
+build_from_source()
+{
+	local variables
+
+	say "Building the $flavour kernel $version: once, in five to ten minutes"
+	configure
 	mapfile -t variables < <(sed -n 's/^# make: //p' "${configs[@]}")
 	make -C build -j "$(nproc)" "${variables[@]}" bzImage modules 2>&1 | tee build.log |
 		perl -ne 'BEGIN { $| = 1 } print "    $n files compiled\n" if /^  CC/ && ++$n % 100 == 0' ||
@@ -59,6 +72,18 @@ build_from_source()
 	make -s -C build INSTALL_MOD_PATH="$PWD" DEPMOD=true modules_install
 	rm -f lib/modules/*/{build,source}
 	cp build/arch/x86/boot/bzImage vmlinuz
+}
+
+add_series_config()
+{
+	local file=$top/kunit/configs/$1-$series.config
+
+	[ ! -e "$file" ] || configs+=("$file")
+}
+
+config_key()
+{
+	grep -hE '^(CONFIG_|# make: )' "${configs[@]}" | sha256sum | cut -c-8
 }
 
 # A config line below "# if known" is for the kernels that have that option.
@@ -81,12 +106,19 @@ stock)
 	dir=$cache/stock-$version
 	once "$dir" unpack_stock
 	;;
+headers)
+	configs=("$top"/kunit/configs/{base,ulps}.config)
+	add_series_config ulps
+	dir=$cache/headers-$version-$(config_key)
+	once "$dir" prepare_headers
+	;;
 *)
 	configs=("$top"/kunit/configs/{base,"$flavour"}.config)
 	[ -e "${configs[1]}" ] || die "no kernel flavour '$flavour' in kunit/configs"
 	parent=$(sed -n 's/^# extends: //p' "${configs[1]}")
 	[ -z "$parent" ] || configs=("${configs[0]}" "$top/kunit/configs/$parent.config" "${configs[1]}")
-	dir=$cache/$flavour-$version-$(grep -hE '^(CONFIG_|# make: )' "${configs[@]}" | sha256sum | cut -c-8)
+	add_series_config "$flavour"
+	dir=$cache/$flavour-$version-$(config_key)
 	once "$dir" build_from_source
 	;;
 esac

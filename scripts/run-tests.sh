@@ -41,8 +41,10 @@ in_background()
 # two CPUs costs much more, so those that race ask for them.
 run_scenario()
 {
-	local options
+	local options ulps
 
+	read -ra ulps < <(sed -n 's/^# ulps: //p' "$2") || true
+	[ ${#ulps[@]} = 0 ] || "$top/scripts/build-ulps.sh" "$1" "${ulps[@]}" || return
 	read -ra options < <(sed -n 's/^# guest: //p' "$2") || true
 	[ -z "${COVERAGE-}" ] || options+=(-o "$(mktemp -d "$COVERAGE/guest.XXXX")")
 	"$top/scripts/guest.sh" -n -c 1 -k "$1" -l "$3.console" ${STRESS:+-t 14400} "${options[@]}" "$2" &&

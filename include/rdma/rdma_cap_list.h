@@ -73,10 +73,10 @@ RDMA_CAP(RDMA_CAP_MCAST_ATTACH, cap_mcast_attach, "mcast-attach", FACT_ATTACH_MC
 #define RDMA_CAP_IB_MULTICAST	BIT_ULL(18)
 RDMA_CAP(RDMA_CAP_IB_MULTICAST, cap_ib_multicast, "ib-multicast", FACT_ATTACH_MCAST,
 	 RDMA_CAP_MCAST_ATTACH, .and_on = RDMA_CAP_IB_SA)
-/* An RC QP takes IB_WR_RDMA_READ, at least into a region registered for remote writing. */
+/* An RC QP takes and serves IB_WR_RDMA_READ. The sink may need a region for remote writing. */
 #define RDMA_CAP_RDMA_READ	BIT_ULL(19)
 RDMA_CAP(RDMA_CAP_RDMA_READ, cap_rdma_read, "rdma-read", FACT_READ_DEPTH, RDMA_CAP_RC)
-/* An RC QP takes IB_WR_RDMA_WRITE. */
+/* An RC QP takes and serves IB_WR_RDMA_WRITE. */
 #define RDMA_CAP_RDMA_WRITE	BIT_ULL(20)
 RDMA_CAP(RDMA_CAP_RDMA_WRITE, cap_rdma_write, "rdma-write", FACT_CONNECTS, RDMA_CAP_RC)
 /* An RC QP takes IB_WR_SEND_WITH_IMM. */

@@ -55,6 +55,9 @@ struct rdma_needs {
 	u32 min[RDMA_LIMIT_COUNT];
 };
 
+/* For &rdma_needs.any_of: what the RDMA CM connects with. */
+#define RDMA_CAPS_ANY_CM	(RDMA_CAP_IB_CM | RDMA_CAP_IW_CM)
+
 #define RDMA_NEEDS_NAME_LEN	32
 
 /**

@@ -171,7 +171,6 @@ statement first, earlier;
  ... when != earlier
 +	if (rdma_filter_event(id, event, &needs))
 +		return -EOPNOTSUPP;
-+
 	first
  ... when any
  }

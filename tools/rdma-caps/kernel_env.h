@@ -42,6 +42,7 @@ typedef __u64 u64;
 #define __packed			__attribute((packed))
 #define __noreturn			__attribute((noreturn))
 #define __printf(fmt, args)		__attribute((format(printf, fmt, args)))
+#define __maybe_unused			__attribute((unused))
 #define EXPORT_SYMBOL_GPL(symbol)	static_assert(sizeof(#symbol), "")
 #define EXPORT_SYMBOL_IF_KUNIT		EXPORT_SYMBOL_GPL
 

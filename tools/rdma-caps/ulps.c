@@ -1,21 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * What the in-tree ULPs would declare, from the verbs that they post and the
- * limits that they insist on. A ULP that registers its needs overrides its row.
+ * The in-tree ULPs' needs, from the headers that their conversions compile in.
+ * A ULP that registers its needs overrides its row.
  */
+
+#include <sys/utsname.h>
 
 #include "tool.h"
 #include "core/cma_needs.h"
+#include "ulp/9p/9p_needs.h"
 #include "ulp/ipoib/ipoib_needs.h"
-
-#define ANY_CM		(RDMA_CAP_IB_CM | RDMA_CAP_IW_CM)
-#define RC		(RDMA_CAP_KERNEL_VERBS | RDMA_CAP_RC)
-/* An initiator registers its buffers, and the target reads and writes them. */
-#define INITIATOR	(RC | RDMA_CAP_FAST_REG | RDMA_CAP_LOCAL_INV)
-#define TARGET		(RC | RDMA_CAP_RDMA_READ | RDMA_CAP_RDMA_WRITE)
-#define RTRS		(INITIATOR | RDMA_CAP_RDMA_WRITE | RDMA_CAP_SEND_IMM | RDMA_CAP_WRITE_IMM)
-
-#define SGE(send, recv)	.min = { [RDMA_LIMIT_SEND_SGE] = (send), [RDMA_LIMIT_RECV_SGE] = (recv) }
+#include "ulp/iser/iser_needs.h"
+#include "ulp/nfs/nfs_needs.h"
+#include "ulp/nvme/nvme_needs.h"
+#include "ulp/rds/rds_needs.h"
+#include "ulp/rtrs/rtrs_needs.h"
+#include "ulp/smb/smb_needs.h"
+#include "ulp/smc/smc_needs.h"
+#include "ulp/srp/srp_needs.h"
 
 const struct ulp ulps[] = {
 	{ IPOIB_NEEDS, "ib_ipoib", { "ip-o-ib" },
@@ -23,42 +25,46 @@ const struct ulp ulps[] = {
 	{ CMA_NEEDS, "rdma_cm" },
 	{ { "ib_cm", RDMA_CAP_IB_GS | RDMA_CAP_IB_CM }, "ib_cm" },
 	{ { "umad", RDMA_CAP_KERNEL_VERBS, RDMA_CAP_IB_SMI | RDMA_CAP_IB_GS }, "ib_umad" },
-	/* It asks the target to invalidate, and does so itself only if the target has not. */
-	{ { "nvme-rdma", RC | RDMA_CAP_FAST_REG, ANY_CM, RDMA_CAP_T10_PI },
-	  "nvme_rdma", { "nvme", "nvme-of", "nvme/rdma" } },
-	{ { "nvmet-rdma", TARGET, ANY_CM, RDMA_CAP_SRQ | RDMA_CAP_T10_PI },
-	  "nvmet_rdma", { "nvmet" } },
-	{ { "nfs", INITIATOR, ANY_CM, RDMA_CAP_SG_GAPS, SGE(3, 0) },
-	  "rpcrdma", { "nfs-rdma", "nfs/rdma", "xprt-rdma" } },
-	{ { "nfsd", TARGET, ANY_CM }, "rpcrdma", { "svc-rdma" } },
-	{ { "iser", INITIATOR, ANY_CM, RDMA_CAP_SG_GAPS | RDMA_CAP_T10_PI, SGE(2, 0) }, "ib_iser" },
-	{ { "isert", TARGET, ANY_CM, RDMA_CAP_T10_PI }, "ib_isert" },
-	/* Without fast registration it falls back on a key to all memory. */
-	{ { "srp", RC, ANY_CM, RDMA_CAP_FAST_REG | RDMA_CAP_SG_GAPS }, "ib_srp",
-	  .if_granted = RDMA_CAP_FAST_REG, .then_required = RDMA_CAP_LOCAL_INV },
-	{ { "srpt", TARGET, ANY_CM, RDMA_CAP_IB_GS | RDMA_CAP_SRQ }, "ib_srpt" },
-	{ { "rtrs-client", RTRS, ANY_CM, SGE(2, 0) },
-	  "rtrs_client", { "rtrs", "rnbd", "rnbd-client" } },
-	{ { "rtrs-server", RTRS, ANY_CM }, "rtrs_server", { "rnbd-server" } },
-	{ { "rds", TARGET | INITIATOR | RDMA_CAP_IB_CM, 0,
-	    RDMA_CAP_ATOMICS | RDMA_CAP_MASKED_ATOMICS, SGE(2, 2) }, "rds_rdma" },
-	{ { "smc", RC | RDMA_CAP_RDMA_WRITE | RDMA_CAP_FAST_REG,
-	    RDMA_CAP_ROCE_V1_ADDRESS | RDMA_CAP_ROCE_V2_ADDRESS, SGE(2, 0) }, "smc", { "smc-r" } },
-	{ { "cifs", INITIATOR, ANY_CM, RDMA_CAP_SG_GAPS, SGE(6, 0) },
-	  "cifs", { "smb", "smb-direct" } },
-	{ { "ksmbd", TARGET | RDMA_CAP_FAST_REG, ANY_CM, SGE(6, 0) }, "ksmbd" },
-	{ { "9p", RC, ANY_CM, SGE(4, 4) }, "9pnet_rdma" },
+	{ NVME_RDMA_NEEDS, "nvme_rdma", { "nvme", "nvme-of", "nvme/rdma" } },
+	{ NVMET_RDMA_NEEDS, "nvmet_rdma", { "nvmet" } },
+	{ NFS_NEEDS, "rpcrdma", { "nfs-rdma", "nfs/rdma", "xprt-rdma" } },
+	{ NFSD_NEEDS, "rpcrdma", { "svc-rdma" } },
+	{ ISER_NEEDS, "ib_iser" },
+	{ ISERT_NEEDS, "ib_isert" },
+	{ SRP_NEEDS, "ib_srp",
+	  .if_granted = RDMA_CAP_FAST_REG, .then_required = SRP_WITH_FAST_REG },
+	{ SRPT_NEEDS, "ib_srpt" },
+	{ RTRS_CLIENT_NEEDS, "rtrs_client", { "rtrs", "rnbd", "rnbd-client" } },
+	{ RTRS_SERVER_NEEDS, "rtrs_server", { "rnbd-server" } },
+	{ RDS_NEEDS, "rds_rdma" },
+	{ SMC_NEEDS, "smc", { "smc-r" } },
+	{ CIFS_NEEDS, "cifs", { "smb", "smb-direct" } },
+	{ KSMBD_OWN_NEEDS, "ksmbd" },
+	{ P9_RDMA_NEEDS, "9pnet_rdma" },
 	{}
 };
+
+static const struct ulp *for_running_kernel(const struct ulp *ulp)
+{
+	static struct ulp shared;
+	struct utsname host;
+
+	if (strcmp(ulp->needs.name, ksmbd_shared_needs.name) || uname(&host) ||
+	    strverscmp(host.release, "7.3") < 0)
+		return ulp;
+	shared = *ulp;
+	shared.needs = ksmbd_shared_needs;
+	return &shared;
+}
 
 const struct ulp *find_ulp(const char *typed)
 {
 	for (const struct ulp *ulp = ulps; ulp->needs.name; ulp++) {
 		if (same_name(typed, ulp->needs.name) || same_name(typed, ulp->module))
-			return ulp;
+			return for_running_kernel(ulp);
 		for (size_t i = 0; i < ARRAY_SIZE(ulp->aliases) && ulp->aliases[i]; i++)
 			if (same_name(typed, ulp->aliases[i]))
-				return ulp;
+				return for_running_kernel(ulp);
 	}
 	return NULL;
 }

@@ -5,7 +5,7 @@
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/../../../scripts/lib.sh"
 
-RECORDED='RDMA_CAPS_4 e51ff277f3a6e62c'
+RECORDED='RDMA_CAPS_4 2e699c93c00b919f'
 
 name=$(grep -oP '^#define RDMA_CAPS_ABI\s+\K\w+' "$top/include/rdma/rdma_caps.h")
 # Each type's definition and each constant, in any order and without comments.

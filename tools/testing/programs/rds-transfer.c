@@ -1,14 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
-/* rds-transfer FROM TO: send messages between two local addresses by RDS over RDMA. */
+/*
+ * rds-transfer FROM TO [MESSAGES|atomic]: send messages between two local addresses by
+ * RDS over RDMA. With "atomic" it first offers a fetch-and-add, and prints the answer.
+ */
 
 #include <arpa/inet.h>
 #include <err.h>
+#include <errno.h>
 #include <linux/rds.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
-
-#define MESSAGES	64
 
 static int bound_socket(const char *text, struct sockaddr_in *address)
 {
@@ -23,19 +26,58 @@ static int bound_socket(const char *text, struct sockaddr_in *address)
 	return fd;
 }
 
+/*
+ * lockdep objects when RDS makes a connection in the RDMA CM's handler. A send that
+ * fails late makes it beforehand.
+ */
+static void prepare_to_accept(int fd, struct sockaddr_in *from)
+{
+	struct cmsghdr too_short = { CMSG_LEN(0), SOL_RDS, RDS_CMSG_RDMA_DEST };
+	struct msghdr message = {
+		.msg_name = from, .msg_namelen = sizeof(*from),
+		.msg_control = &too_short, .msg_controllen = sizeof(too_short),
+	};
+
+	sendmsg(fd, &message, 0);
+}
+
+static void offer_atomic(int fd, struct sockaddr_in *to)
+{
+	static __u64 fetched;
+	struct {
+		struct cmsghdr header;
+		struct rds_atomic_args args;
+	} control = {
+		{ CMSG_LEN(sizeof(control.args)), SOL_RDS, RDS_CMSG_ATOMIC_FADD },
+		{ .local_addr = (unsigned long)&fetched, .fadd.add = 1 },
+	};
+	struct msghdr message = {
+		.msg_name = to, .msg_namelen = sizeof(*to),
+		.msg_control = &control, .msg_controllen = sizeof(control),
+	};
+
+	printf("atomic: %s\n", sendmsg(fd, &message, 0) < 0 ? strerror(errno) : "accepted");
+	fflush(stdout);
+}
+
 int main(int argc, char **argv)
 {
 	static unsigned char sent[16384], received[sizeof(sent) + 1];
 	struct sockaddr_in from, to;
-	int sender, receiver, message;
+	int sender, receiver, message, messages = 64;
 	size_t i;
 
-	if (argc != 3)
-		errx(2, "usage: rds-transfer FROM TO");
+	if (argc < 3)
+		errx(2, "usage: rds-transfer FROM TO [MESSAGES|atomic]");
 	sender = bound_socket(argv[1], &from);
 	receiver = bound_socket(argv[2], &to);
+	prepare_to_accept(receiver, &from);
+	if (argc > 3 && !strcmp(argv[3], "atomic"))
+		offer_atomic(sender, &to);
+	else if (argc > 3)
+		messages = atoi(argv[3]);
 
-	for (message = 0; message < MESSAGES; message++) {
+	for (message = 0; message < messages; message++) {
 		for (i = 0; i < sizeof(sent); i++)
 			sent[i] = random();
 		if (sendto(sender, sent, sizeof(sent), 0, (struct sockaddr *)&to, sizeof(to)) < 0)

@@ -40,7 +40,7 @@ wait_for rdma-caps route 2001:db8::2
 
 says "any of a ULP's declarations will do; else the nearest is told" 0 \
 	'dual/1 +no +missing sa .*unplugged/1 +no +the link is down.*siw0/1 +yes +met' rdma-caps check many_ways
-says "iWARP has no immediate data" 1 'missing send-imm, write-imm' rdma-caps check rtrs siw0/1
+says "iWARP has no immediate data" 1 'missing send-imm, write-imm' rdma-caps check rtrs-server siw0/1
 says "a route by iWARP" 0 '"siw0","port":1,"protocol":"iwarp","gid_index":0' rdma-caps -j route 198.51.100.2
 says "iWARP to RoCE" 1 'none in common' rdma-caps match siw0/1 "$(rdma-caps endpoint dual/1)"
 says "no endpoint on a link that is down" 1 'link is down' rdma-caps endpoint unplugged/1

@@ -117,7 +117,7 @@ check_eq "the kernel takes every row of the table" 20 "$(rdma-caps check ib0/1 |
 says "SMC needs RoCE" 1 '"missing":\["roce-v1-address","roce-v2-address"\],"reason":"missing one of' \
 	rdma-caps -j check smc ib0
 modprobe fake_hns
-for ulp in srp nfs iser rds rtrs cifs; do
+for ulp in srp nfs iser rtrs cifs; do
 	says "$ulp invalidates locally, which hns cannot" 1 'no +missing local-inv' rdma-caps check $ulp fake0
 done
 says "NVMe-oF leaves that to its target" 0 'yes' rdma-caps check --capable nvme-rdma fake0

@@ -1,0 +1,79 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# cost.sh NAME...: the instructions for each I/O of the stock and the converted ULPs,
+# in a guest that counts them.  Both ends and the simulated RoCE ports are counted.
+
+# shellcheck source=kunit/guest/lib.sh
+. "$TOP/kunit/guest/lib.sh"
+# shellcheck source=kunit/guest/sim.sh
+. "$TOP/kunit/guest/sim.sh"
+# shellcheck source=kunit/guest/ulps.sh
+. "$TOP/kunit/guest/ulps.sh"
+
+IOS=256
+RUNS=3
+
+# Set $busy to the nanoseconds that the CPU has not been idle.
+read_busy()
+{
+	local now idle waiting
+
+	read -r now idle waiting < <(awk '/^now at/ { now = $3 } /idle_sleeptime/ { idle = $3 }
+		/iowait_sleeptime/ { print now, idle, $3; exit }' /proc/timer_list)
+	busy=$((now - idle - waiting))
+}
+
+# run_ios COUNT: of 16 KiB; on storage, half are writes.
+run_ios()
+{
+	case $name in
+	rds | smc)
+		"$name-transfer" $CLIENT $SERVER "$1"
+		;;
+	*)
+		dd if=/dev/zero of="$near" bs=16k count=$(($1 / 2)) oflag=direct conv=notrunc status=none
+		dd if="$near" of=/dev/null bs=16k count=$(($1 / 2)) iflag=direct status=none
+		;;
+	esac
+}
+
+# measure KIND COUNT: keep the least that so many I/Os take, since timers only add.
+measure()
+{
+	local start run
+
+	for ((run = 0; run < RUNS; run++)); do
+		read_busy
+		start=$busy
+		run_ios "$2"
+		read_busy
+		((${least[$1$2]-1 << 62} <= busy - start)) || least[$1$2]=$((busy - start))
+	done
+}
+
+# What starting a program costs drops out of the difference.
+per_io()
+{
+	echo $(((${least[$1$((IOS + 2))]} - ${least[${1}2]}) / IOS))
+}
+
+sim_roce_pair roce-v1 roce-v1
+ulp_join veth0 veth1
+modprobe rdma_cm
+
+for name; do
+	declare -A least=()
+	for kind in stock converted converted stock; do
+		ulp_load $kind "$name"
+		"${name}_serve"
+		"${name}_connect"
+		measure $kind $((IOS + 2))
+		measure $kind 2
+		"${name}_close"
+		ulp_unload "$name"
+	done
+	stock=$(per_io stock) converted=$(per_io converted)
+	echo "# $name: stock $stock, converted $converted"
+	# Two loads of one module differ by about this much.
+	check "$name costs no more than stock, within 1%" test $((converted * 100)) -le $((stock * 101)) -a "$stock" -gt 0
+done

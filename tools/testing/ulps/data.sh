@@ -1,0 +1,71 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# data.sh rxe|siw|ib|roce [NAME]...: each converted ULP moves verified data on that
+# fabric, or refuses it where the stock one cannot run either.  InfiniBand and RoCE v1
+# are simulated.
+
+# shellcheck source=kunit/guest/lib.sh
+. "$TOP/kunit/guest/lib.sh"
+# shellcheck source=kunit/guest/sim.sh
+. "$TOP/kunit/guest/sim.sh"
+# shellcheck source=kunit/guest/ulps.sh
+. "$TOP/kunit/guest/ulps.sh"
+
+TRACING=/sys/kernel/tracing
+declare -A REFUSALS=(
+	[siw/rds]='rds refuses siw0/1: missing cm'
+	[siw/rtrs]='rtrs-client refuses siw0/1: missing write-imm'
+	[siw/smc]='smc refuses siw0/1: missing one of roce-v1-address, roce-v2-address'
+	[ib/smc]='smc refuses sim0/1: missing one of roce-v1-address, roce-v2-address'
+)
+
+# At the server, in packets of 4 KiB at most.
+arrived()
+{
+	case $fabric in
+	rxe) sim_read rxe1 hw_counters/rcvd_pkts ;;
+	siw) echo $(($(</sys/class/net/veth1/statistics/rx_bytes) / 4096)) ;;
+	*) sim_counter sim1 "${fabric/roce/roce-v1}" rx ;;
+	esac
+}
+
+fabric=$1
+names=("${@:2}")
+[ $# -gt 1 ] || names=("${!ULP_MODULES[@]}")
+
+case $fabric in
+rxe | siw)
+	ulp_soft_pair "$fabric"
+	;;
+ib)
+	modprobe rdma_sim pair=ib
+	sim_opensm sim0 sim1
+	modprobe ib_ipoib
+	sim_ipoib_pair ''
+	ulp_join ib0 ib1
+	;;
+roce)
+	sim_roce_pair roce-v1 roce-v1
+	ulp_join veth0 veth1
+	;;
+esac
+modprobe rdma_cm
+put $TRACING/events/rdma_caps/enable 1
+
+for name in "${names[@]}"; do
+	# The target listens on one port by TCP and by RDMA, and siw's port is a TCP port.
+	[ "$fabric/$name" != siw/iser ] || continue
+	: >$TRACING/trace
+	ulp_load converted "$name"
+	module=${ULP_MODULES[$name]##* }
+	check "$name is the converted one" is_converted "${module/-/_}"
+	if [ -n "${REFUSALS[$fabric/$name]-}" ]; then
+		check_fails "$name moves nothing on $fabric" '' ulp_round_trip "$name"
+		check_match "and says why" "${REFUSALS[$fabric/$name]}" "$(<$TRACING/trace)"
+	else
+		before=$(arrived)
+		check "$name moves verified data on $fabric" ulp_round_trip "$name"
+		check "which crossed the cable" test $(($(arrived) - before)) -ge 128
+	fi
+	check "$name unloads" ulp_unload "$name"
+done
