@@ -87,6 +87,20 @@ check_v2_peer()
 	check_log 'the peer answers only on roce-v2, not on roce-v1'
 }
 
+# A silent peer takes two seconds, and gets eight packets.
+check_many_peers()
+{
+	local before took
+
+	ip route add 10.0.0.0/8 via 192.0.2.254 dev veth0
+	before=$(packets_sent)
+	timed ask_peer spread 1100 to=10.0.0.1 >/run/answer
+	check_eq "more silent peers than there is room for all get an address" 'v1=0 v2=1100 failed=0' \
+		"$(</run/answer)"
+	check "and no more than 64 are asked at once" \
+		test $(($(packets_sent) - before)) -le $((64 * 8 * (took / 2000 + 1)))
+}
+
 check_changing_peer()
 {
 	local remembered
@@ -142,5 +156,6 @@ add_gateways ''
 check_switch
 check_v1_peer
 check_v2_peer
+check_many_peers
 check_changing_peer
 check_removal
