@@ -55,7 +55,8 @@ void ib_port_unregister_client_groups(struct ib_device *ibdev, u32 port_num,
 /* The last arguments of a provider's create_cq() and reg_user_mr(). */
 #ifdef COMPAT_HAS_CREATE_CQ_BUNDLE
 #define compat_create_cq_attrs	uverbs_attr_bundle
-#define compat_create_cq_udata(attrs)	({ typeof(attrs) _a = (attrs); _a ? &_a->driver_udata : NULL; })
+#define compat_create_cq_udata(attrs) \
+	({ struct uverbs_attr_bundle *__attrs = (attrs); __attrs ? &__attrs->driver_udata : NULL; })
 #else
 #define compat_create_cq_attrs	ib_udata
 #define compat_create_cq_udata(udata)	(udata)

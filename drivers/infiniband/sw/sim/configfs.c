@@ -209,8 +209,15 @@ static int sim_set_node_type(struct config_item *item, char *text)
 }
 SIM_ATTR(node_type);
 
-#define SIM_DEV_NUMBER(name, least, most) \
-	SIM_NUMBER_ATTR(name, to_dev_item, sim_check_disabled, least, most)
+static int sim_set_dev_number(struct config_item *item, const char *text, const char *what,
+			      u32 least, u32 most, u32 *out)
+{
+	return sim_check_disabled(to_dev_item(item)) ?:
+	       sim_parse_number(text, what, least, most, out);
+}
+
+#define SIM_DEV_NUMBER(name, ...) \
+	SIM_NUMBER_ATTR(name, to_dev_item(item)->config.name, sim_set_dev_number, __VA_ARGS__)
 
 SIM_DEV_NUMBER(user_verbs, 0, 1);
 SIM_DEV_NUMBER(max_qp, 1, SIM_MAX_QP);

@@ -52,16 +52,19 @@ static ssize_t sim_##name##_store(struct config_item *item, const char *page, si
 }											\
 CONFIGFS_ATTR(sim_, name)
 
-/* A file for the number config.NAME of what @to_item gives, which @check may hold still. */
-#define SIM_NUMBER_ATTR(name, to_item, check, least, most)				\
+/* A file for the u32 @field, an expression of "item". @set parses and stores it. */
+#define SIM_NUMBER_ATTR(name, field, set, least, most)					\
+static u32 *sim_field_##name(struct config_item *item)					\
+{											\
+	return &(field);								\
+}											\
 static int sim_get_##name(struct config_item *item, char *page)				\
 {											\
-	return sprintf(page, "%u\n", to_item(item)->config.name);			\
+	return sprintf(page, "%u\n", *sim_field_##name(item));				\
 }											\
 static int sim_set_##name(struct config_item *item, char *text)				\
 {											\
-	return check(to_item(item)) ?:							\
-	       sim_parse_number(text, #name, least, most, &to_item(item)->config.name);	\
+	return set(item, text, #name, least, most, sim_field_##name(item));		\
 }											\
 SIM_ATTR(name)
 

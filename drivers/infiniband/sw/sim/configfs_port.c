@@ -147,32 +147,34 @@ static int sim_set_max_mtu(struct config_item *item, char *text)
 }
 SIM_ATTR(max_mtu);
 
-SIM_NUMBER_ATTR(gids, to_port_item, sim_check_port_disabled, SIM_MIN_GIDS, SIM_MAX_GIDS);
-SIM_NUMBER_ATTR(max_msg_sz, to_port_item, sim_check_port_disabled, SIM_MAX_MTU, SIM_MAX_MESSAGE);
-SIM_NUMBER_ATTR(header_type, to_port_item, sim_check_port_disabled, 0, 1);
-
-/* Faults can change under traffic. */
-static int sim_apply_faults(struct config_item *item)
+static int sim_set_port_number(struct config_item *item, const char *text, const char *what,
+			       u32 least, u32 most, u32 *out)
 {
-	struct sim_port *port = sim_live_port(item);
-
-	if (port)
-		sim_link_set_faults(port, &to_port_item(item)->config.faults);
-	return 0;
+	return sim_check_port_disabled(to_port_item(item)) ?:
+	       sim_parse_number(text, what, least, most, out);
 }
 
-#define SIM_FAULT_ATTR(name, most)							\
-static int sim_get_##name(struct config_item *item, char *page)				\
-{											\
-	return sprintf(page, "%u\n", to_port_item(item)->config.faults.name);		\
-}											\
-static int sim_set_##name(struct config_item *item, char *text)				\
-{											\
-	return sim_parse_number(text, #name, 0, most,					\
-				&to_port_item(item)->config.faults.name) ?:		\
-	       sim_apply_faults(item);							\
-}											\
-SIM_ATTR(name)
+#define SIM_PORT_NUMBER(name, ...) \
+	SIM_NUMBER_ATTR(name, to_port_item(item)->config.name, sim_set_port_number, __VA_ARGS__)
+
+SIM_PORT_NUMBER(gids, SIM_MIN_GIDS, SIM_MAX_GIDS);
+SIM_PORT_NUMBER(max_msg_sz, SIM_MAX_MTU, SIM_MAX_MESSAGE);
+SIM_PORT_NUMBER(header_type, 0, 1);
+
+/* Faults can change under traffic. */
+static int sim_set_fault(struct config_item *item, const char *text, const char *what, u32 least,
+			 u32 most, u32 *out)
+{
+	int err = sim_parse_number(text, what, least, most, out);
+	struct sim_port *port = sim_live_port(item);
+
+	if (!err && port)
+		sim_link_set_faults(port, &to_port_item(item)->config.faults);
+	return err;
+}
+
+#define SIM_FAULT_ATTR(name, most) \
+	SIM_NUMBER_ATTR(name, to_port_item(item)->config.faults.name, sim_set_fault, 0, most)
 
 SIM_FAULT_ATTR(drop_ppm, SIM_PPM);
 SIM_FAULT_ATTR(delay_ms, SIM_MAX_DELAY_MS);

@@ -146,6 +146,9 @@ static int sim_poll_cq(struct ib_cq *ibcq, int budget, struct ib_wc *wc)
 	unsigned long flags;
 	int n;
 
+	if (cq->owner)
+		sim_context_will_poll(cq->owner);
+
 	spin_lock_irqsave(&ring->lock, flags);
 	for (n = 0; n < budget && ring->count; n++) {
 		const struct sim_cqe *cqe = sim_ring_slot(ring, 0);
@@ -158,8 +161,8 @@ static int sim_poll_cq(struct ib_cq *ibcq, int budget, struct ib_wc *wc)
 	}
 	spin_unlock_irqrestore(&ring->lock, flags);
 
-	if (cq->owner)
-		sim_context_polled(cq->owner, !n);
+	if (cq->owner && n)
+		sim_context_found_work(cq->owner);
 	return n;
 }
 
@@ -217,7 +220,8 @@ static int sim_resize_cq(struct ib_cq *ibcq, compat_cq_size size, struct ib_udat
 	spin_lock_irq(&ring->lock);
 	if (ring->count <= size) {
 		for (i = 0; i < ring->count; i++)
-			memcpy(spare.slots + i * ring->stride, sim_ring_slot(ring, i), ring->stride);
+			((struct sim_cqe *)spare.slots)[i] =
+				*(struct sim_cqe *)sim_ring_slot(ring, i);
 		swap(ring->slots, spare.slots);
 		swap(ring->charge, spare.charge);
 		ring->first = 0;

@@ -79,7 +79,7 @@ static void sim_describe_source(struct ib_wc *wc, union rdma_network_hdr *header
 	}
 
 	/* mlx5 gives a program the header's type in place of the SL, and UCX relies on that. */
-	if (qp->ibqp.uobject)
+	if (qp->owner)
 		wc->sl = type == RDMA_NETWORK_IPV4 ? 2 : type == RDMA_NETWORK_IPV6;
 
 	wc->wc_flags |= IB_WC_WITH_SMAC;

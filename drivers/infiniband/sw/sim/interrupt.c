@@ -4,30 +4,26 @@
 
 #include "verbs.h"
 
-struct sim_interrupt {
-	struct irq_work work;
-	void (*handler)(void *data);
-	void *data;
-};
+/* The call that is due, under sim_lock */
+static void (*sim_due_handler)(void *data);
+static void *sim_due_data;
 
 static void sim_interrupt_handler(struct irq_work *work)
 {
-	struct sim_interrupt *interrupt = container_of(work, struct sim_interrupt, work);
-
-	interrupt->handler(interrupt->data);
+	sim_due_handler(sim_due_data);
 }
+
+static DEFINE_IRQ_WORK(sim_irq_work, sim_interrupt_handler);
 
 /* It is over by the return, so sim_lock keeps what it uses, and no two run at once. */
 void sim_interrupt(void (*handler)(void *data), void *data)
 {
-	static struct sim_interrupt interrupt = { IRQ_WORK_INIT(sim_interrupt_handler) };
-
 	lockdep_assert_held(&sim_lock);
 
-	interrupt.handler = handler;
-	interrupt.data = data;
-	irq_work_queue(&interrupt.work);
-	irq_work_sync(&interrupt.work);
+	sim_due_handler = handler;
+	sim_due_data = data;
+	irq_work_queue(&sim_irq_work);
+	irq_work_sync(&sim_irq_work);
 	/* Pairs with the cmpxchg that ends the work, which may have run on another CPU. */
 	smp_rmb();
 }

@@ -5,7 +5,7 @@
 
 #include "sim.h"
 
-DEFINE_MUTEX(sim_lock);
+DEFINE_MUTEX(sim_lock); /* guards the whole fabric: see sim.h */
 struct workqueue_struct *sim_wq;
 
 static int __init sim_init(void)

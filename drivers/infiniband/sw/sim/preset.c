@@ -89,7 +89,8 @@ static int sim_make_hosts(void)
 	int err;
 
 	if (pair || hosts > SIM_MAX_SWITCH_PORT) {
-		pr_err("hosts must be at most %u, and does not go with pair\n", SIM_MAX_SWITCH_PORT);
+		pr_err("hosts must be at most %u, and does not go with pair\n",
+		       SIM_MAX_SWITCH_PORT);
 		return -EINVAL;
 	}
 

@@ -133,8 +133,10 @@ static bool sim_set_port_info(struct sim_port *port, const struct ib_port_info *
 	port->mtu = mtu;
 	port->subnet_timeout = FIELD_GET(PORT_INFO_TIMEOUT, info->clientrereg_resv_subnetto);
 	if (!port->dev && port->num) {
-		port->enforce_inbound = info->operationalvl_pei_peo_fpi_fpo & PORT_INFO_ENFORCE_IN;
-		port->enforce_outbound = info->operationalvl_pei_peo_fpi_fpo & PORT_INFO_ENFORCE_OUT;
+		u8 enforce = info->operationalvl_pei_peo_fpi_fpo;
+
+		port->enforce_inbound = enforce & PORT_INFO_ENFORCE_IN;
+		port->enforce_outbound = enforce & PORT_INFO_ENFORCE_OUT;
 	}
 	if (!info->pkey_violations)
 		port->pkey_violations = 0;

@@ -47,7 +47,8 @@ static s64 sim_account(struct sim_context *context, long bytes)
 int sim_charge(struct sim_charge *charge, struct sim_context *context, size_t bytes)
 {
 	*charge = (struct sim_charge){ context, bytes + SIM_OBJECT_BYTES };
-	if (!context || sim_account(context, charge->bytes) <= rlimit(RLIMIT_MEMLOCK) >> PAGE_SHIFT ||
+	if (!context ||
+	    sim_account(context, charge->bytes) <= rlimit(RLIMIT_MEMLOCK) >> PAGE_SHIFT ||
 	    capable(CAP_IPC_LOCK))
 		return 0;
 
@@ -83,14 +84,22 @@ void sim_free(struct sim_charge *charge, void *memory)
 	kvfree(memory);
 }
 
-/* A card needs no CPU. Here, a program that spins would keep the fabric and its peer waiting. */
-void sim_context_polled(struct sim_context *context, bool idle)
+/*
+ * A card needs no CPU. Here, a program that spins would keep the fabric and its
+ * peer waiting. It sleeps before a poll, so that what it learns is not stale.
+ */
+void sim_context_will_poll(struct sim_context *context)
 {
-	unsigned int polls = idle ? READ_ONCE(context->idle_polls) + 1 : 0;
+	unsigned int polls = READ_ONCE(context->idle_polls);
 
-	WRITE_ONCE(context->idle_polls, polls % SIM_IDLE_POLLS);
-	if (polls == SIM_IDLE_POLLS)
+	WRITE_ONCE(context->idle_polls, polls < SIM_IDLE_POLLS ? polls + 1 : 0);
+	if (polls >= SIM_IDLE_POLLS)
 		usleep_range(SIM_NAP_US, 2 * SIM_NAP_US);
+}
+
+void sim_context_found_work(struct sim_context *context)
+{
+	WRITE_ONCE(context->idle_polls, 0);
 }
 
 static int sim_alloc_ucontext(struct ib_ucontext *ibcontext, struct ib_udata *udata)

@@ -14,7 +14,8 @@ struct sim_charge {
 
 void sim_user_enable(struct ib_device *ibdev);
 struct sim_context *sim_context_of(struct ib_udata *udata);
-void sim_context_polled(struct sim_context *context, bool idle);
+void sim_context_will_poll(struct sim_context *context);
+void sim_context_found_work(struct sim_context *context);
 int sim_charge(struct sim_charge *charge, struct sim_context *context, size_t bytes);
 void sim_refund(struct sim_charge *charge);
 void *sim_alloc(struct sim_charge *charge, struct sim_context *context, size_t bytes);
