@@ -12,6 +12,11 @@ ifneq ($(and $(rdma-stack),$(RDMA_CAPS_CONVERTED)),)
 $(error The converted modules are made from the kernel's own, and do not fit the RDMA stack in $(rdma-stack))
 endif
 
+# For the simulator alone, against an rdma_caps that is already built.
+ifeq ($(CONFIG_RDMA_CAPS),n)
+KBUILD_EXTRA_SYMBOLS += $(RDMA_CAPS_SYMVERS)
+endif
+
 subdir-ccflags-y += -I$(src)/include -include $(src)/compat/compat.h $(compat-flags)
 
 obj-$(CONFIG_RDMA_CAPS)		+= drivers/infiniband/caps/

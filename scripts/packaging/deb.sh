@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# deb.sh core: build the packages of the tool and of the DKMS module, in build/deb.
+# deb.sh core: build the packages of the tool and of the DKMS module, in build/deb,
+# and the simulator's in build/deb/sim.
 # deb.sh converted [KDIR [SOURCE.deb]]: build the converted modules' package for
 # that kernel, or else for Debian's 6.12.  It goes in build/deb/converted, where
 # "apt install build/deb/*.deb" does not pick it up.
@@ -29,8 +30,11 @@ core()
 {
 	say "Packaging the tool and the DKMS module"
 	tar -C "$top" -c --exclude=./build --exclude-vcs . | tar -C "$work/source" -x
-	rm -f "$top"/build/deb/*.deb
-	build_into "$top/build/deb"
+	rm -f "$top"/build/deb/{,sim/}*.deb
+	build_into "$top/build/deb" | grep -v /rdma-caps-sim-
+	mkdir -p "$top/build/deb/sim"
+	mv "$top"/build/deb/rdma-caps-sim-*.deb "$top/build/deb/sim"
+	echo "$top"/build/deb/sim/*.deb
 }
 
 # describe_build KDIR BUILT: what select-modules compares the installed system with.

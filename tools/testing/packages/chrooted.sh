@@ -52,8 +52,8 @@ install_packages()
 	echo 'void *my_cm_calls[] = { rdma_set_needs, rdma_set_protocol };' >>"$TOP/ulp/my_ulp.c"
 	check "a ULP links with the calls that steer the RDMA CM" \
 		make -C "/lib/modules/$release/build" M="$TOP/ulp"
-	check "the simulator installs beside the packages" \
-		make -C "$clone" install-sim KDIR="/lib/modules/$release/build"
+	check "the simulator's package installs" apt-get install "$TOP"/deb/sim/*.deb
+	check_eq "DKMS has built it" updates/dkms "$(origin rdma_sim)"
 }
 
 install_other_kernel()
