@@ -56,6 +56,23 @@ sim_add_switch()
 	sim_add "$1" node_type=switch "${ports[@]}"
 }
 
+# sim_two_tiers LEAVES WIDTH: hosts sim0 and up, WIDTH of them on each of leaf0 and up.
+# Leaf L's last two ports lead to port L + 1 of spine0 and of spine1.
+sim_two_tiers()
+{
+	local leaf port
+
+	sim_add_switch spine0 "$1" && sim_add_switch spine1 "$1" || return
+	for ((leaf = 0; leaf < $1; leaf++)); do
+		sim_add_switch leaf$leaf $(($2 + 2)) &&
+		sim_cable leaf$leaf/$(($2 + 1)) spine0/$((leaf + 1)) &&
+		sim_cable leaf$leaf/$(($2 + 2)) spine1/$((leaf + 1)) || return
+		for ((port = 1; port <= $2; port++)); do
+			sim_add sim$((leaf * $2 + port - 1)) ib,cable=leaf$leaf/$port || return
+		done
+	done
+}
+
 # sim_remove DEVICE...: or switches.  Not for those of "pair=" or "hosts=", which go
 # with the module.
 sim_remove()
@@ -108,6 +125,27 @@ sim_is()
 	done
 }
 
+sim_all_active()
+{
+	local states
+
+	states=$(cat /sys/class/infiniband/*/ports/*/state) && ! grep -qv ACTIVE <<<"$states"
+}
+
+# sim_misuses: on all ports together.
+sim_misuses()
+{
+	echo $(($(cat /sys/class/infiniband/*/ports/*/hw_counters/misuse | paste -sd+)))
+}
+
+# sim_guid PORT
+sim_guid()
+{
+	local gid
+
+	gid=$(sim_read "$1" gids/0) && gid=${gid:20} && echo "0x${gid//:/}"
+}
+
 # sim_has_gid PORT IPV4ADDRESS|GID: ib_core adds GIDs some time after addresses.
 sim_has_gid()
 {
@@ -125,9 +163,7 @@ sim_opensm()
 {
 	local guid
 
-	modprobe ib_umad && guid=$(sim_read "$1" gids/0) || return
-	guid=${guid:20}
-	guid=0x${guid//:/}
+	modprobe ib_umad && guid=$(sim_guid "$1") || return
 	mkdir -p "/run/opensm/$guid"
 	# Time-outs are long for an emulated host, and sweeps frequent for pulled cables.
 	OSM_CACHE_DIR=/run/opensm/$guid OSM_TMP_DIR=/run/opensm/$guid \
@@ -159,9 +195,22 @@ sim_activate()
 	done
 }
 
+# sim_hide_providers: but the simulator's.  Each program would load them all, which is slow.
+sim_hide_providers()
+{
+	local own
+
+	own=$(</etc/libibverbs.d/ipathverbs.driver) && mount -t tmpfs providers /etc/libibverbs.d &&
+		echo "$own" >/etc/libibverbs.d/ipathverbs.driver
+}
+
+# Starts no program, which would slow the server down.
 sim_tcp_listens()
 {
-	grep -q ":$(printf %04X "$1") 0*:0000 0A" /proc/net/tcp /proc/net/tcp6
+	local port
+
+	printf -v port %04X "$1"
+	[[ $(</proc/net/tcp)$(</proc/net/tcp6) =~ :$port\ 0*:0000\ 0A ]]
 }
 
 # sim_client_server CLIENT SERVER COMMAND...: run a pingpong or a perftest between two devices.
@@ -169,7 +218,7 @@ sim_client_server()
 {
 	local server
 
-	ip link set lo up
+	[ "$(</sys/class/net/lo/operstate)" != down ] || ip link set lo up
 	timeout 600 "${@:3}" -d "$2" &
 	server=$!
 	wait_for sim_tcp_listens 18515 && timeout 600 "${@:3}" -d "$1" 127.0.0.1 && wait $server && return

@@ -510,6 +510,18 @@ static void punishes(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, misuses_at_both_ends(), misuses + 1);
 }
 
+static void keeps_to_what_its_port_lacks(struct kunit *test)
+{
+	struct ib_reg_wr reg = { .wr.opcode = IB_WR_REG_MR, .mr = near_end.mr };
+	struct link link = { .path = { RIG_ROCE_TO_V1, RIG_V1, "192.0.2.1", "192.0.2.2" } };
+
+	connect(test, &link);
+	reg.key = near_end.mr->rkey;
+	KUNIT_EXPECT_EQ(test, ib_post_send(near_end.qp, &reg.wr, NULL), -EINVAL);
+	KUNIT_EXPECT_EQ(test, post(IB_WR_LOCAL_INV, 0), -EINVAL);
+	KUNIT_EXPECT_EQ(test, run(IB_WR_SEND, MR_LENGTH + 1).status, IB_WC_LOC_LEN_ERR);
+}
+
 static void makes_undefined_fields_wrong(struct kunit *test)
 {
 	struct ib_wc wc;
@@ -714,6 +726,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(fills_queues_then_flushes_in_order),
 	KUNIT_CASE(a_slot_is_taken_until_a_completion_is_polled),
 	KUNIT_CASE_PARAM(punishes, punishes_gen_params),
+	KUNIT_CASE(keeps_to_what_its_port_lacks),
 	KUNIT_CASE(makes_undefined_fields_wrong),
 	KUNIT_CASE(copies_inline_data_as_it_is_posted),
 	KUNIT_CASE(adds_and_swaps_atomically),

@@ -5,12 +5,13 @@
 
 # shellcheck source=kunit/guest/lib.sh
 . "$TOP/kunit/guest/lib.sh"
+# shellcheck source=kunit/guest/rdma-core.sh
+. "$TOP/kunit/guest/rdma-core.sh"
 
 # One line for each test.
 rdma_core_results()
 {
-	modprobe rdma_ucm
-	env -C /run /usr/bin/python3 -B tests/run_tests.py --dev rxe0 -v test_rdmacm &>/run/rdma-core.log || true
+	rdma_core_tests rxe0 test_rdmacm >/run/rdma-core.log
 	perl -0ne 'print "$1 $2\n" while /^(test_\w+) \(.*?\.\.\. .*?(ok|skipped|FAIL|ERROR)\b/gms' /run/rdma-core.log
 }
 
@@ -38,16 +39,8 @@ rds_moves_data()
 	[[ $(rdma resource show cm_id) =~ state\ CONNECT[^$'\n']*rds ]]
 }
 
-cp -rL /usr/share/doc/rdma-core/tests /run
-gunzip -r /run/tests
-add_quiet_rxe 192.0.2.1/24
+add_rxe_for_rdma_core
 ip address add 192.0.2.2/24 dev eth0
-
-# The tests look for the netdev under the parent device, which rxe does not have.
-real=$(realpath /sys/class/infiniband/rxe0)
-mount -t tmpfs class /sys/class/infiniband
-mkdir -p /sys/class/infiniband/rxe0/device/net/eth0
-ln -s "$real"/* /sys/class/infiniband/rxe0
 
 modprobe_stock rdma_cm
 stock=$(rdma_core_results)

@@ -223,7 +223,8 @@ static void memory(void)
 
 	EXPECT(!ibv_reg_mr(far.pd, (void *)KERNEL_ADDRESS, PAGE, 0));
 	EXPECT(!ibv_reg_mr(far.pd, page, PAGE, IBV_ACCESS_LOCAL_WRITE));
-	EXPECT(is_filled(near.buffer, BUFFER, near.fill) && is_filled(far.buffer, BUFFER, far.fill));
+	EXPECT(is_filled(near.buffer, BUFFER, near.fill));
+	EXPECT(is_filled(far.buffer, BUFFER, far.fill));
 
 	EXPECT(!run_anew(IBV_WR_RDMA_WRITE, sge_of(&near, 0, REGION), remote));
 	EXPECT(is_filled(far.mr->addr, REGION, near.fill) && has_guards(&far));
@@ -246,7 +247,8 @@ static struct ibv_sge mutated_sge(const struct end *end, uint32_t length)
 	long offset = random() % 2 ? 4 : REGION - length;
 
 	return (struct ibv_sge){
-		sge_of(end, (int32_t)mutated(offset), 0).addr, mutated(length), mutated(end->mr->lkey)
+		sge_of(end, (int32_t)mutated(offset), 0).addr, mutated(length),
+		mutated(end->mr->lkey)
 	};
 }
 
@@ -346,6 +348,14 @@ static void limits(void)
 	start_afresh();
 }
 
+/* Hold a CQ of many megabytes until killed. */
+static void hoard(void)
+{
+	EXPECT(ibv_create_cq(near.context, 200000, NULL, NULL, 0));
+	warnx("holding");
+	pause();
+}
+
 /* Fail each allocation of each verb in turn. The guest's leak scan does the rest. */
 static void faults(void)
 {
@@ -359,7 +369,8 @@ static void faults(void)
 			long pinned = pinned_kib();
 
 			EXPECT(pwrite(fd, left, sprintf(left, "%d", nth), 0) > 0);
-			made = kind < KINDS ? !!make(kind, nth) : !ibv_resize_cq(near.cq, 900 + nth);
+			made = kind < KINDS ? !!make(kind, nth) :
+					      !ibv_resize_cq(near.cq, 900 + nth);
 			EXPECT(pread(fd, left, sizeof(left), 0) > 0 && pwrite(fd, "0", 1, 0) == 1);
 			EXPECT(made || pinned_kib() == pinned);
 		}
@@ -436,7 +447,8 @@ static void transfer(void)
 	memset(ours, 0, REGION);
 	EXPECT(!run(IBV_WR_RDMA_READ, sge_of(&near, 0, REGION), sge_of(&far, 0, 0), 0));
 	EXPECT(!memcmp(ours, far.mr->addr, REGION));
-	printf("%ld\n", (end.tv_sec - start.tv_sec) * 1000 + (end.tv_nsec - start.tv_nsec) / 1000000);
+	printf("%ld\n", (end.tv_sec - start.tv_sec) * 1000 +
+			(end.tv_nsec - start.tv_nsec) / 1000000);
 }
 
 /* Print the verbs that work on sim0, by the names in its "lacks" file. */
@@ -472,7 +484,7 @@ int main(int argc, char **argv)
 	} cases[] = {
 		{ "memory", memory }, { "mutated", mutated_requests }, { "limits", limits },
 		{ "faults", faults }, { "churn", churn }, { "datagrams", datagrams },
-		{ "transfer", transfer }, { "verbs", verbs },
+		{ "transfer", transfer }, { "verbs", verbs }, { "hoard", hoard },
 	};
 
 	count = argc > 2 ? atol(argv[2]) : -1;

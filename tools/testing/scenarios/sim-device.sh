@@ -138,7 +138,8 @@ check_verbs()
 
 	modprobe -a veth 8021q
 	ip link add veth1 address 2:0:0:0:0:1 type veth peer name veth2 address 2:0:0:0:0:2
-	sim_add sim0 lso=8192 ib roce,netdev=veth1,gids=16 roce,netdev=veth1,gids=16 ib,rc=0
+	sim_add sim0 lso=8192 ib roce,netdev=veth1,gids=16 \
+		roce,netdev=veth1,gids=16,lacks=fast-reg,max_msg_sz=$((2 * $(getconf PAGESIZE))) ib,rc=0
 	sim_add sim1 lso=on ib,cable=sim0/1 roce,netdev=veth2,gids=16,cable=sim0/2 \
 		roce-v1,netdev=veth2,gids=16,header_type=1,cable=sim0/3 ib,cable=sim0/4
 	for host in 1 2; do

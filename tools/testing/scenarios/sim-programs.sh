@@ -42,6 +42,17 @@ check_lacks()
 		"$(grep -owE "${VERBS// /|}" "$(caps_file sim0 1 capabilities)" | xargs)"
 }
 
+is_charged_to_its_cgroup()
+{
+	local group=/run/cgroup/hoarder
+
+	mkdir /run/cgroup && mount -t cgroup2 none /run/cgroup &&
+		put /run/cgroup/cgroup.subtree_control +memory && mkdir $group || return
+	(put $group/cgroup.procs 0 && exec sim-verbs hoard 2>/run/hoard) &
+	wait_for grep -q holding /run/hoard || return
+	[ "$(sed -n 's/^kernel //p' $group/memory.stat)" -gt $((200000 * 64)) ] && kill $! && ! wait $!
+}
+
 arrivals()
 {
 	sim_set sim0 seed "$1" && sim-verbs datagrams
@@ -69,6 +80,8 @@ check_cable_faults()
 	sim_set sim0 delay_ms 0
 }
 
+sim_hide_providers
+modprobe ib_core recv_queue_size=64
 modprobe -a rdma_sim ib_umad
 sim_add sim1 ib
 check "by default no program can open a device" test ! -e /sys/class/infiniband/sim1/device/infiniband_verbs
@@ -85,11 +98,15 @@ check "its objects count against its limit, until it lets go of them" as_nobody 
 check "mutated requests leave the bytes around an MR alone" \
 	as_nobody sim-verbs mutated $((STRESS ? 100000 : 300))
 if [ -e /proc/self/fail-nth ]; then
-	aim_faults rdma_sim $((STRESS ? 32 : 8))
+	aim_faults ib_uverbs 16
 	check "each allocation of each verb fails cleanly" sim-verbs faults
 fi
-check_cable_faults
 
+# A debug kernel is many times slower, so there the rest is for the long form.
+[[ $KERNEL = stock-* ]] || ((STRESS)) || exit 0
+
+[[ $KERNEL = debug-* ]] || check "its queues count against its cgroup" is_charged_to_its_cgroup
+check_cable_faults
 check_lacks uc mcast-attach rdma-read send-imm srq
 check_lacks ud rdma-write write-imm atomics
 check_lacks rc
