@@ -43,3 +43,13 @@ stock_cm_mode()
 	cat "/sys/kernel/config/rdma_cm/$1/ports/1/default_roce_mode" &&
 	rmdir "/sys/kernel/config/rdma_cm/$1"
 }
+
+# records_agree: the module knows all that is known without it, and no more than was left open.
+records_agree()
+{
+	{ rdma-caps -j --no-module show && rdma-caps -j show; } | jq -se 'transpose | map(select(
+		map(.protocols + .mgmt_proto + .capabilities) as [$sure, $real] |
+		$sure - $real != [] or $real - $sure - .[0].unknown != [] or
+		(map({device, port, state, netdev, mtu, user_capabilities}) | .[0] != .[1]))) |
+		if . == [] then true else debug | false end'
+}

@@ -21,6 +21,8 @@
 #include <netinet/ip.h>
 #include <linux/types.h>
 #include <rdma/ib_user_ioctl_verbs.h>
+/* libibverbs defines this for itself. */
+#undef RDMA_UAPI_PTR
 
 typedef __u8 u8;
 typedef __u16 u16;

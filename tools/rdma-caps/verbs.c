@@ -8,6 +8,9 @@
 #include "host.h"
 #include "netlink.h"
 
+/* Programs are not told. Of the drivers that have fast registration, cxgb4 states the least. */
+#define FEWEST_FAST_REG_PAGES	32
+
 /* Asked about a device that ib_uverbs does not have, the kernel would run modprobe. */
 static void mark_nodes(void)
 {
@@ -115,6 +118,7 @@ const struct verbs_facts *device_verbs(struct device *device)
 
 	verbs->asked = true;
 	memset(verbs->most, 0xff, sizeof(verbs->most));
+	verbs->least[RDMA_LIMIT_FAST_REG_PAGES] = FEWEST_FAST_REG_PAGES;
 	if (!verbs->has_node)
 		return verbs;
 

@@ -155,9 +155,4 @@ check "least of all ours" test ! -e /sys/module/rdma_caps
 
 modprobe rdma_caps
 says "the module tells the pods apart" 0 "$row" in_pod pod2 gid
-check_eq "it knows all that was known, and no more than was left open" true "$(
-	{ user -j --no-module show && user -j show; } | jq -s 'transpose | all(
-		(.[0] | .protocols + .mgmt_proto + .capabilities) as $sure |
-		(.[1] | .protocols + .mgmt_proto + .capabilities) as $real |
-		$sure - $real == [] and $real - $sure - .[0].unknown == [] and
-		(map(del(.protocols, .mgmt_proto, .capabilities, .unknown)) | .[0] == .[1]))')"
+check "and its records agree" records_agree

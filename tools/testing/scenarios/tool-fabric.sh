@@ -87,6 +87,7 @@ wait_for ping -c 1 -W 1 10.1.0.2
 wait_for token ib1.2
 wait_for token ib1.4
 
+check "the records agree" records_agree
 both "a route gives the partition and the MTU" 0 '"netdev":"ib0.1","pkey":"0x8001","pkey_index":[1-9],"mtu":4096' \
 	route 10.1.0.2
 both "the partition in use matches" 0 '"ok":true.*"pkey":"0x8001"' match sim0 "$(token sim1)"

@@ -15,6 +15,8 @@
 . "$TOP/kunit/guest/sim.sh"
 # shellcheck source=kunit/guest/cm.sh
 . "$TOP/kunit/guest/cm.sh"
+# shellcheck source=kunit/guest/tool.sh
+. "$TOP/kunit/guest/tool.sh"
 
 STACKS=(plain vlan bond xor pod vrf) ROUTES=(none main rule blackhole)
 STATES=(preferred deprecated tentative absent lo-too lo-only)
@@ -191,20 +193,23 @@ build_topology()
 
 remove_topology()
 {
-	local devices=("$SIM"/*/) soft=("${RAILS[@]:RXE-1}") namespace words
+	local r namespace words
 
 	while read -ra words; do
 		ip -n "${words[@]/#add/delete}"
 	done </run/rules
-	printf 'link delete %s\n' "${soft[@]/#/near}" "${soft[@]/#/far}" | rdma -batch -
-	rmdir "${devices[@]}"
+	for r in "${RAILS[@]:RXE-1}"; do
+		rdma link delete "near$r"
+		rdma link delete "far$r"
+	done
+	rmdir "$SIM"/*/
+	ip -o link show | sed -nE 's/^[0-9]+: ([a-z][0-9]+)[:@].*/link set \1 group 1/p' | ip -batch -
+	ip link delete group 1
 	for namespace in host pod; do
-		ip -n $namespace link delete group 0 2>/dev/null || true
-		ip -n $namespace address flush dev lo scope global
-		ip -n $namespace -4 route flush table all type blackhole
+		run $namespace "address flush dev lo scope global" "route flush table all type blackhole"
 		ip -n $namespace -6 route flush table all type blackhole
 	done
-	ip -o link show | sed -nE 's/^[0-9]+: ([a-z][0-9]+)[:@].*/link delete \1/p' | ip -force -batch - 2>/dev/null || true
+	flush
 }
 
 # ask NAMESPACE ARGUMENT...: sets $status and $json.
@@ -366,7 +371,8 @@ question_topology()
 }
 
 modprobe ib_core recv_queue_size=64 send_queue_size=64
-modprobe -a veth 8021q macvlan vrf settle rdma_sim
+modprobe -a veth 8021q macvlan vrf settle
+modprobe rdma_sim user_verbs=$((SEED % 2))
 modprobe dummy numdummies=0
 modprobe bonding max_bonds=0
 mkdir -p /run/netns
@@ -386,6 +392,7 @@ RANDOM=$SEED yeses=0 noes=0 QUESTIONS=$((${STRESS:-0} ? 8 : 3))
 for ((round = 1; round <= (${STRESS:-0} ? 12 : 1); round++)); do
 	[ $round = 1 ] || remove_topology
 	build_topology
+	check "topology $round of seed $SEED: the records agree" records_agree
 	for cm in stock converted; do
 		wrong=
 		question_topology

@@ -56,6 +56,10 @@ ynl()
 modprobe rdma_caps
 modprobe_stock rdma_cm
 sim_roce_pair roce roce
+says "NVMe-oF is not loaded" 1 'run modprobe nvme_rdma' rdma-caps check nvme sim0
+check "so there is nothing to connect with" test ! -e /dev/nvme-fabrics
+modprobe nvme_fabrics
+says "the fabrics module would load it" 0 yes rdma-caps check nvme sim0
 check_eq "stock NVMe-oF on the stock CM" roce-v2 "$(on_the_wire)"
 rdma-caps set --no-module sim0/1 default roce-v1 >/dev/null
 check_eq "after rdma-caps set, without the module" roce-v1 "$(on_the_wire)"
