@@ -6,6 +6,7 @@
 . "$(dirname "${BASH_SOURCE[0]}")/../debian-kernel.sh"
 
 INSTALLED=(systemd-sysv udev rdma-core iproute2 initramfs-tools zstd dkms git sudo
+	rdmacm-utils ibverbs-providers
 	linux-image-6.12-amd64 linux-headers-6.12-amd64)
 # These wait in apt's cache, so that a test needs no network.
 STAGED=(linux-image-amd64 linux-headers-amd64 gcc make libc6-dev pkgconf libmnl-dev libjson-c-dev
@@ -46,7 +47,7 @@ bootstrap()
 		printf 'path-exclude=/lib/modules/*/kernel/%s/*\n' sound drivers fs net
 		printf 'path-include=/lib/modules/*/kernel/%s*\n' fs/{9p,netfs,fscache,configfs,autofs}/ \
 			fs/{ext4/,jbd2/,mbcache} net/{9p/9pnet{.,_virtio},ipv{4/,6/ip6_}udp_tunnel} \
-			drivers/{virtio/,block/virtio_blk,net/dummy,infiniband/{core,sw/rxe,ulp/ipoib}/}
+			drivers/{virtio/,block/virtio_blk,net/{dummy,veth},infiniband/{core,sw/rxe,ulp/ipoib}/}
 	} >root/etc/dpkg/dpkg.cfg.d/guest
 	mkdir -p root/etc/initramfs-tools/conf.d
 	echo MODULES=list >root/etc/initramfs-tools/conf.d/guest

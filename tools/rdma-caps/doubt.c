@@ -121,7 +121,7 @@ static bool has_namesake_row(const struct path *path)
 struct obstacle find_doubt(const struct path *path, const struct query *query)
 {
 	bool names_source = !ipv6_addr_any(&query->src) || query->place.netdev ||
-			    query->place.names_ports;
+			    query->place.names_ports || ipv6_addr_any(&path->dst);
 	struct obstacle doubt = {};
 
 	if (!path->netdev || !netdev_address(path->netdev, &path->src))
@@ -136,8 +136,8 @@ struct obstacle find_doubt(const struct path *path, const struct query *query)
 		names_source = true;
 	else if (!ipv6_addr_any(&path->dst))
 		doubt = find_own_peer(path);
-	if (!doubt.code && names_source && !ipv6_addr_any(&path->dst) && !query->by_verbs &&
-	    !query->protocol && !caps_needs_scope(&path->src) && cm_kind() != CM_NOT_LOADED)
+	if (!doubt.code && names_source && !query->by_verbs && !query->protocol &&
+	    !caps_needs_scope(&path->src) && cm_kind() != CM_NOT_LOADED)
 		doubt = find_rival_holder(path);
 	if (!doubt.code && ipv6_addr_v4mapped(&path->src) && path->netdev->uses_arp &&
 	    !IN6_ARE_ADDR_EQUAL(&path->src, &path->dst))

@@ -51,14 +51,22 @@ check_sends_v1()
 
 	wait_for grep -q '^rdma_ucm .* Live' /proc/modules
 	udevadm settle
-	ip link add veth0 type veth peer name veth1
+	ip link add veth0 address 02:00:00:00:00:01 type veth peer name veth1 address 02:00:00:00:00:02
 	for end in 0 1; do
 		sim_set sim$end netdev veth$end
-		sim_address veth$end $((end + 1))
+		ip address add 192.0.2.$((end + 1))/24 dev veth$end
+		ip neighbour add 192.0.2.$((2 - end)) lladdr 02:00:00:00:00:0$((2 - end)) dev veth$end
+		ip link set veth$end up
 		wait_for sim_has_gid sim$end 192.0.2.$((end + 1))
 	done
 	wait_for sim_is ACTIVE sim0 sim1
-	check_eq "the stock RDMA CM sends RoCE v1 $1" roce-v1 "$(on_the_wire)"
+
+	rping -s -a 192.0.2.2 -C 3 -V &
+	wait_for is_listening 7174
+	timeout 300 rping -c -I 192.0.2.1 -a 192.0.2.2 -C 3 -V
+	wait $!
+	check_match "the stock RDMA CM sends RoCE v1 $1" '^[1-9][0-9]* 0$' \
+		"$(sim_counter sim0 roce-v1 tx) $(sim_counter sim0 roce-v2 tx)"
 	ip link delete veth0
 }
 
@@ -72,13 +80,12 @@ check_default_lasts()
 	check_sends_v1 "after the driver is reloaded"
 
 	rmmod rdma_sim
-	modprobe -C /dev/null rdma_sim
+	modprobe -C /dev/null rdma_sim user_verbs=1
 	sim_add sim0 roce
 	sim_add sim1 roce,cable=sim0
 	check_sends_v1 "from a new device, as a virtual function is"
 
-	mapfile -t holders < <(ls /sys/module/rdma_cm/holders)
-	rmmod "${holders[@]}" rdma_cm
+	rmmod rdma_ucm rdma_cm
 	modprobe rdma_ucm
 	check_sends_v1 "after it is reloaded itself"
 }

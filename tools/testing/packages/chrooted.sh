@@ -179,6 +179,6 @@ remove_packages()
 ask_for_roce_v1()
 {
 	echo 'options rdma_caps default_protocol=roce-v1' >/etc/modprobe.d/rdma-caps.conf
-	echo 'options rdma_sim pair=roce' >/etc/modprobe.d/sim.conf
+	echo 'options rdma_sim pair=roce user_verbs=1' >/etc/modprobe.d/sim.conf
 	echo rdma_sim >/etc/modules-load.d/sim.conf
 }

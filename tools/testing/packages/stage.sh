@@ -8,8 +8,6 @@ mkdir -p /run/guest
 . $TOP/kunit/guest/lib.sh
 # shellcheck source=kunit/guest/sim.sh
 . $TOP/kunit/guest/sim.sh
-# shellcheck source=kunit/guest/nvme.sh
-. $TOP/kunit/guest/nvme.sh
 
 release=$(basename /lib/modules/6.12.*)
 clone=$TOP/clone

@@ -333,9 +333,6 @@ question_ports()
 		address own $family "$r" own
 		# RoCE v1 has a GID without any address, which only verbs can use.
 		[[ $source != fe80* ]] || gid_status=1
-		# Nor can it be given an address that lo has too.
-		[[ $source != *.* || ${state4[r]} != lo-too ]] || source=-
-		[[ $source != *:* || ${state6[r]} != lo-too ]] || source=-
 		[[ $source = fe80* || ${near[r]} = soft ]] || judge "$r" "${source:-$own}" "$peer"
 		ask "${home[r]}" check rdma_cm "near$r"
 		[ "$status" = "$gid_status" ] || wrong+="$asked"$'\n'"  but gid gave $gid_status"$'\n'
