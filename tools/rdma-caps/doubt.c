@@ -11,6 +11,8 @@
 #define OWN_IPV4_PEER	"the peer is this host's %s: set net.ipv4.conf.all.accept_local=1"
 #define OWN_IPV6_PEER	"the peer is this host's %s, which IPv6 reaches by the loopback: " \
 			"use IPv4, or put one end in a VRF or a namespace"
+#define OWN_VRF_PEER	"the peer is this host, in the same VRF, for which ib_core finds no MAC: " \
+			"put one end elsewhere"
 #define RIVAL		"%s has the source address too, and the RDMA CM binds that: " \
 			"keep it on one netdev"
 #define NAMESAKE	"another namespace may have a %s with this address: " \
@@ -79,6 +81,8 @@ static struct obstacle find_own_peer(const struct path *path)
 {
 	struct netdev *peer = other_holder(path, &path->dst);
 
+	if (peer && peer->facts.vrf)
+		return (struct obstacle){ "same-host", format(OWN_VRF_PEER) };
 	if (!peer || netdev_address(path->netdev, &path->dst))
 		return (struct obstacle){};
 	if (!ipv6_addr_v4mapped(&path->dst))
@@ -131,10 +135,9 @@ struct obstacle find_doubt(const struct path *path, const struct query *query)
 	    has_namesake_row(path))
 		return (struct obstacle){ "namesake-gid", format(NAMESAKE, path->netdev->name) };
 
-	/* A connection to the source itself never leaves the host. */
-	if (IN6_ARE_ADDR_EQUAL(&path->src, &path->dst))
-		names_source = true;
-	else if (!ipv6_addr_any(&path->dst))
+	/* For a connection to the source itself, the CM is given that address. */
+	names_source |= IN6_ARE_ADDR_EQUAL(&path->src, &path->dst);
+	if (!ipv6_addr_any(&path->dst))
 		doubt = find_own_peer(path);
 	if (!doubt.code && names_source && !query->by_verbs && !query->protocol &&
 	    !caps_needs_scope(&path->src) && cm_kind() != CM_NOT_LOADED)
