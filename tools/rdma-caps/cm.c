@@ -4,13 +4,10 @@
  * but only once root has made the device's directory, which a question must not do.
  */
 
-#include <fcntl.h>
 #include <poll.h>
 #include <stdlib.h>
-#include <unistd.h>
-#include <rdma/rdma_user_cm.h>
 
-#include "host.h"
+#include "ucm.h"
 #include "core/cma_needs.h"
 
 /* Binding an id searches all ports, so asking about each of many is quadratic. */
@@ -46,34 +43,13 @@ char *stock_cm_file(const struct port *port)
 		      port->number);
 }
 
-/* Not by librdmacm, which would open every device and load every provider first. */
-static bool command(int fd, __u32 number, const void *body, __u16 size, __u16 reply_size)
-{
-	struct {
-		struct rdma_ucm_cmd_hdr header;
-		char body[sizeof(struct rdma_ucm_join_mcast)];
-	} message = { { number, size, reply_size } };
-
-	memcpy(message.body, body, size);
-	return write(fd, &message, sizeof(message.header) + size) > 0;
-}
-
 static bool bind_id(int fd, __u32 id, const struct ip_address *address)
 {
 	struct rdma_ucm_bind bind = { .id = id };
 
 	bind.addr_size = make_sockaddr(&address->own.gid.address, address->netdev->facts.ifindex,
 				       (struct sockaddr_storage *)&bind.addr);
-	return command(fd, RDMA_USER_CM_CMD_BIND, &bind, sizeof(bind), 0);
-}
-
-static bool is_bound_to(int fd, __u32 id, const struct port *port)
-{
-	struct rdma_ucm_query_addr_resp bound = {};
-	struct rdma_ucm_query query = { (uintptr_t)&bound, id, RDMA_USER_CM_QUERY_ADDR };
-
-	return command(fd, RDMA_USER_CM_CMD_QUERY, &query, sizeof(query), sizeof(bound)) &&
-	       bound.ibdev_index == port->device->index && bound.port_num == port->number;
+	return ucm_command(fd, RDMA_USER_CM_CMD_BIND, &bind, sizeof(bind), 0);
 }
 
 /* The GID of an IPv4 group depends on the version. A send-only member tells nobody of itself. */
@@ -82,7 +58,6 @@ static enum rdma_protocol version_of_group(int fd, __u32 id)
 	struct sockaddr_in group = { AF_INET, .sin_addr.s_addr = htonl(ANY_GROUP) };
 	struct rdma_ucm_create_id_resp joined;
 	struct rdma_ucm_event_resp event = {};
-	struct rdma_ucm_get_event get = { (uintptr_t)&event };
 	struct rdma_ucm_join_mcast join = {
 		.response	= (uintptr_t)&joined,
 		.id		= id,
@@ -92,28 +67,24 @@ static enum rdma_protocol version_of_group(int fd, __u32 id)
 	const __u8 *gid = event.param.ud.ah_attr.grh.dgid;
 
 	memcpy(&join.addr, &group, sizeof(group));
-	if (!command(fd, RDMA_USER_CM_CMD_JOIN_MCAST, &join, sizeof(join), sizeof(joined)) ||
+	if (!ucm_command(fd, RDMA_USER_CM_CMD_JOIN_MCAST, &join, sizeof(join), sizeof(joined)) ||
 	    poll(&(struct pollfd){ fd, POLLIN }, 1, EVENT_TIMEOUT_MS) != 1 ||
-	    !command(fd, RDMA_USER_CM_CMD_GET_EVENT, &get, sizeof(get), sizeof(event)) ||
-	    event.id != id || event.status ||
+	    !ucm_get_event(fd, &event) || event.id != id || event.status ||
 	    memcmp(gid + 12, &group.sin_addr, sizeof(group.sin_addr)))
 		return RDMA_PROTO_UNSPEC;
 	return gid[0] ? RDMA_PROTO_ROCE_V1 : RDMA_PROTO_ROCE_V2;
 }
 
-/* The ids end with the program. An id gets no events without a cookie. */
 static enum rdma_protocol ask_by_id(const struct port *port, const struct ip_address *address)
 {
-	struct rdma_ucm_create_id_resp made;
-	struct rdma_ucm_create_id create = { 1, (uintptr_t)&made, RDMA_PS_UDP };
 	static int fd;
+	u32 id;
 
-	fd = fd ?: open("/dev/infiniband/rdma_cm", O_RDWR | O_CLOEXEC | O_NONBLOCK);
-	if (fd < 0 ||
-	    !command(fd, RDMA_USER_CM_CMD_CREATE_ID, &create, sizeof(create), sizeof(made)) ||
-	    !bind_id(fd, made.id, address) || !is_bound_to(fd, made.id, port))
+	fd = fd ?: ucm_open();
+	if (fd < 0 || !ucm_create_id(fd, 1, RDMA_PS_UDP, &id) || !bind_id(fd, id, address) ||
+	    !ucm_is_bound_to(fd, id, port))
 		return RDMA_PROTO_UNSPEC;
-	return version_of_group(fd, made.id);
+	return version_of_group(fd, id);
 }
 
 /* Of an address that several netdevs have, the CM may bind another's. */

@@ -8,13 +8,9 @@
  * because rejections come to QP1, where ib_cm takes them.
  */
 
-#include <fcntl.h>
-#include <unistd.h>
-#include <rdma/rdma_user_cm.h>
-
 #include "probe.h"
+#include "ucm.h"
 
-#define UCM_NODE		"/dev/infiniband/rdma_cm"
 #define RESOLVE_MS		1000
 /* A QP number that is in use would make the peer drop that connection as stale. */
 #define NO_CONNECTIONS_QPN	CAPS_GSI_QPN
@@ -37,34 +33,29 @@ enum role {
 	KNOCKS,
 };
 
+/* Returns @done. */
+static bool note_refusal(struct knock *knock, bool done)
+{
+	if (!done && !knock->skipped)
+		knock->skipped = format("this host's RDMA CM refuses: %m");
+	return done;
+}
+
 static bool command(struct knock *knock, u32 number, const void *in, u16 in_len, u16 out_len)
 {
-	struct {
-		struct rdma_ucm_cmd_hdr header;
-		u8 body[sizeof(struct rdma_ucm_connect)];
-	} message = { { number, in_len, out_len } };
-
-	memcpy(message.body, in, in_len);
-	if (write(knock->fd, &message, sizeof(message.header) + in_len) > 0)
-		return true;
-	if (errno != EAGAIN && !knock->skipped)
-		knock->skipped = format("this host's RDMA CM refuses: %m");
-	return false;
+	return note_refusal(knock, ucm_command(knock->fd, number, in, in_len, out_len));
 }
 
 static void start_id(struct knock *knock, enum role role)
 {
 	const struct path *path = knock->path;
 	int scope = path->netdev->facts.ifindex;
-	struct rdma_ucm_create_id_resp created = {};
-	struct rdma_ucm_create_id create = { role, (uintptr_t)&created, RDMA_PS_TCP };
 	struct rdma_ucm_resolve_addr resolve = { .timeout_ms = RESOLVE_MS };
 	struct sockaddr_storage name;
 
-	if (!command(knock, RDMA_USER_CM_CMD_CREATE_ID, &create, sizeof(create), sizeof(created)))
+	if (!note_refusal(knock, ucm_create_id(knock->fd, role, RDMA_PS_TCP, &resolve.id)))
 		return;
 
-	resolve.id = created.id;
 	resolve.src_size = make_sockaddr(&path->src, scope, &name);
 	memcpy(&resolve.src_addr, &name, resolve.src_size);
 	resolve.dst_size = make_service(&path->dst, scope, knock->service, &name);
@@ -74,14 +65,9 @@ static void start_id(struct knock *knock, enum role role)
 
 static void find_route(struct knock *knock, u32 id)
 {
-	const struct port *port = knock->path->port;
-	struct rdma_ucm_query_addr_resp bound = {};
-	struct rdma_ucm_query query = { (uintptr_t)&bound, id, RDMA_USER_CM_QUERY_ADDR };
 	struct rdma_ucm_resolve_route resolve = { id, RESOLVE_MS };
 
-	if (!command(knock, RDMA_USER_CM_CMD_QUERY, &query, sizeof(query), sizeof(bound)))
-		return;
-	if (bound.ibdev_index != port->device->index || bound.port_num != port->number)
+	if (!ucm_is_bound_to(knock->fd, id, knock->path->port))
 		knock->skipped = format("the RDMA CM takes another port for this source");
 	else
 		command(knock, RDMA_USER_CM_CMD_RESOLVE_ROUTE, &resolve, sizeof(resolve), 0);
@@ -154,9 +140,7 @@ static void take_event(struct knock *knock, const struct rdma_ucm_event_resp *ev
 /* Nothing listens on @service 0, which so only asks whether a connection manager is there. */
 struct knock start_knock(const struct path *path, u16 service)
 {
-	struct knock knock = {
-		path, service, open(UCM_NODE, O_RDWR | O_NONBLOCK | O_CLOEXEC),
-	};
+	struct knock knock = { path, service, ucm_open() };
 
 	if (knock.fd < 0)
 		knock.skipped = errno != ENOENT ? format(UCM_NODE ": %m") :
@@ -169,10 +153,8 @@ struct knock start_knock(const struct path *path, u16 service)
 bool step_knock(struct knock *knock)
 {
 	struct rdma_ucm_event_resp event = {};
-	struct rdma_ucm_get_event get = { (uintptr_t)&event };
 
-	while (!knock->skipped &&
-	       command(knock, RDMA_USER_CM_CMD_GET_EVENT, &get, sizeof(get), sizeof(event)))
+	while (!knock->skipped && ucm_get_event(knock->fd, &event))
 		take_event(knock, &event);
 	if (!knock->skipped && caps_round_due(&knock->round, now_ms()))
 		start_id(knock, knock->has_record ? KNOCKS : FINDS_PATH);

@@ -116,6 +116,8 @@ static struct rdma_endpoint take_endpoint(struct input *input)
 	}
 	if (protocol != RDMA_PROTO_IWARP)
 		endpoint.pkey = pick(input, 2) ? 0x7fff : 1;
+	if (endpoint.pkey)
+		endpoint.mtu = 1024 << pick(input, 3);
 	if (endpoint.pkey && pick(input, 2))
 		endpoint.pkey |= 0x8000;
 	endpoint.qpn = take_bits(input) & 0xffffff;
@@ -163,11 +165,12 @@ static bool what_a_mismatch_advises_would_work(struct input *input)
 
 	EXPECT(strlen(rdma_match_text(&match, text, sizeof(text))) < RDMA_MATCH_LEN);
 	EXPECT(compatible == !!strstr(text, "compatible on"));
-	if (compatible || !match.common_protocols ||
+	if (compatible || !match.common_protocols || (match.mismatches & RDMA_MISMATCH_SUBNET) ||
 	    ((match.mismatches & RDMA_MISMATCH_FAMILY) && !match.common_family))
 		return false;
 
 	initiator.protocol = __ffs(match.common_protocols);
+	initiator.mtu = match.responder_mtu;
 	if (match.working_pkey)
 		initiator.pkey = match.working_pkey;
 	if (match.mismatches & RDMA_MISMATCH_FAMILY)

@@ -4,6 +4,7 @@
 # kernels: stock
 # The manual's examples, run as they are written, with Debian's UCX and perftest, on three
 # simulated rails whose GID indexes differ.  Each rail leads to the peer, 192.0.2.2.
+# A fourth port leads to a peer that has only RoCE v1.
 
 # shellcheck source=kunit/guest/lib.sh
 . "$TOP/kunit/guest/lib.sh"
@@ -74,19 +75,19 @@ ucx_perftest()
 # must print the lines that follow it, in which "..." stands for anything.
 run_examples()
 {
-	local line status output='' wrong='' shown=''
+	local indented line status output='' wrong='' shown=''
 
-	while IFS= read -r line; do
-		line=${line#    }
+	while IFS= read -r indented; do
+		line=${indented#    }
 		if [[ $line = '$ '* ]]; then
 			status=0 shown=yes examples=$((examples + 1))
 			eval "${line:2}" &>/run/output </dev/null || status=$?
 			output=$'\n'$(</run/output)$'\n'
 			[[ $status = 0 || ($status = 1 && $line = '$ rdma-caps '*) ]] ||
 				wrong+="$line: $status$output"
-		elif [[ -z $line || $line = '```' ]]; then
+		elif [[ $line = '```' || ($1 = *.rst && $indented = "$line" && $line) ]]; then
 			shown=
-		elif [[ $shown && $output != *$'\n'${line//.../*}$'\n'* ]]; then
+		elif [[ $shown && $line && $output != *$'\n'${line//.../*}$'\n'* ]]; then
 			wrong+="no '$line' in$output"
 		fi
 	done <"$1"
@@ -101,7 +102,7 @@ sent()
 modprobe ib_core netns_mode=0 recv_queue_size=64 send_queue_size=64
 modprobe veth
 modprobe_stock rdma_cm
-modprobe rdma_ucm
+modprobe -a rdma_ucm ib_umad
 modprobe rdma_sim user_verbs=1
 put /proc/sys/net/ipv6/conf/default/addr_gen_mode 1
 ip netns add peer
@@ -111,6 +112,16 @@ for n in 0 1 2; do
 	add_rail $n
 done
 check_eq "the rails' indexes differ" '3 5 7' "$(rdma-caps -j gid | jq -r 'map(.gid_index) | join(" ")')"
+
+ip link add eth3 up type veth peer name far3
+sim_add mlx5_3 roce,gids=16,netdev=eth3
+sim_add old roce-v1,gids=16,netdev=far3,cable=mlx5_3
+ip netns add old
+ip link set far3 netns old
+rdma dev set old netns old
+ip address add 198.51.100.1/24 dev eth3
+ip -n old -batch - <<<$'address add 198.51.100.2/24 dev far3\nlink set far3 up'
+wait_for ping -c 1 -W 1 198.51.100.2
 
 
 man -l "$TOP/tools/rdma-caps/rdma-caps.8" | sed -n '/^EXAMPLES/,/^[A-Z]/s/^ \{14\}/$ /p' >/run/rdma-caps.8

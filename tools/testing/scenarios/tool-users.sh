@@ -53,6 +53,8 @@ ynl()
 		--spec "$TOP/Documentation/netlink/specs/rdma_caps.yaml" "$@"
 }
 
+# The two ends share a subnet.
+put /proc/sys/net/ipv4/conf/all/arp_ignore 1
 modprobe rdma_caps
 modprobe_stock rdma_cm
 sim_roce_pair roce roce
@@ -77,8 +79,6 @@ says "ynl: dump" 0 '"sim0".*"limit": \[\{"name": "wr", "wanted": 999999999.*"mis
 says "ynl: an extended ack" 1 "no such capability" ynl --dump check --json '{"required": ["ipoib"]}'
 sim_remove sim0 sim1
 
-# The two ends share a subnet.
-put /proc/sys/net/ipv4/conf/all/arp_ignore 1
 modprobe -a ib_uverbs 8021q
 add_soft_device rxe rxe0 veth0
 add_soft_device rxe rxe1 veth1
