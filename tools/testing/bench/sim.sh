@@ -62,20 +62,20 @@ measure_fabric()
 	sim_two_tiers $(($1 / 8)) 8
 	sim_opensm sim0 sim$(($1 - 1)) -s 0
 	wait_for sim_all_active
-	time[$1]=$(($(busy) - start))
+	time[$1]+=" $(($(busy) - start))"
 	sim_opensm_stop
-	memory[$1]=$(($(used_kib) - before))
+	memory[$1]+=" $(($(used_kib) - before))"
 	# shellcheck disable=SC2046 # names
 	sim_remove $(ls "$SIM")
 }
 
-# growth ARRAY FROM TO PRECISION: for each further host, as a figure.
+# growth FROM TO FROM-FIGURES TO-FIGURES: for each further host, in each of the runs.
 growth()
 {
-	local -n figures=$1
-	local each=$(((figures[$3] - figures[$2]) / ($3 - $2))) error=$(($4 / ($3 - $2)))
-
-	echo "$((each - error)) $each $((each + error))"
+	awk -v hosts=$(($2 - $1)) '{
+		for (i = 1; i <= NF / 2; i++)
+			printf "%d\n", ($(NF / 2 + i) - $i) / hosts
+	}' <<<"$3 $4" | sort -n | xargs
 }
 
 add_bench_port
@@ -94,14 +94,16 @@ rmmod rdma_sim
 sim_opensm_stop
 remove_bench_port
 
-# shellcheck disable=SC2034 # growth() reads them by name
-declare -a time memory
 modprobe rdma_sim
-# The first run fills the caches.
-for hosts in 8 8 32 64; do
+# This run only fills the caches.
+measure_fabric 8
+time=() memory=()
+for hosts in 8 32 64 8 32 64 8 32 64; do
 	measure_fabric $hosts
 done
 table "Each further host, on two tiers" "From 8 to 32" "From 32 to 64"
-row "Set-up, in instructions" "$(growth time 8 32 10000000)" "$(growth time 32 64 10000000)" '>=0.8'
-row "Kernel memory, in KiB" "$(growth memory 8 32 0)" "$(growth memory 32 64 0)" '>=0.8'
+row "Set-up, in instructions" "$(growth 8 32 "${time[8]}" "${time[32]}")" \
+	"$(growth 32 64 "${time[32]}" "${time[64]}")" '>=0.8'
+row "Kernel memory, in KiB" "$(growth 8 32 "${memory[8]}" "${memory[32]}")" \
+	"$(growth 32 64 "${memory[32]}" "${memory[64]}")" '>=0.8'
 rmmod rdma_sim ib_umad ib_uverbs
