@@ -245,12 +245,15 @@ take()
 # attempt RAIL SOURCE|- ADDRESS PATIENCE: sets $story.
 attempt()
 {
-	local listener=${away[$1]} worked=0
+	local listener=${away[$1]} worked=0 any=0.0.0.0
 
+	[[ $3 != *:* ]] || any=::
+	# A wildcard listener of siw's hears nothing on a VLAN.
+	[ "$1" -le $RXE ] || any=$3
 	[[ $3 != *[.:]1 ]] || listener=${home[$1]}
 	story=
 	cm_step open rc "${fd[${home[$1]}]}" "${fd[$listener]}" && cm_step patience "$4" &&
-		cm_step listen "$([[ $3 = *:* ]] && echo :: || echo 0.0.0.0)" &&
+		cm_step listen "$any" &&
 		cm_step resolve "$2" "$3" && cm_step connect "$4" && cm_step send "$4" || worked=1
 	cm_step close
 	return $worked
