@@ -217,7 +217,7 @@ static int sim_set_dev_number(struct config_item *item, const char *text, const 
 }
 
 #define SIM_DEV_NUMBER(name, ...) \
-	SIM_NUMBER_ATTR(name, to_dev_item(item)->config.name, sim_set_dev_number, __VA_ARGS__)
+	SIM_NUMBER_ATTR(name, to_dev_item(item)->config, sim_set_dev_number, __VA_ARGS__)
 
 SIM_DEV_NUMBER(user_verbs, 0, 1);
 SIM_DEV_NUMBER(max_qp, 1, SIM_MAX_QP);

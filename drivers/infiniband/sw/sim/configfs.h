@@ -40,23 +40,28 @@ static inline const char *sim_name(struct sim_dev_item *item)
 	return config_item_name(&item->group.cg_item);
 }
 
-/* Make a file of sim_get_NAME() and sim_set_NAME(), which run under su_mutex. */
-#define SIM_ATTR(name)									\
-static ssize_t sim_##name##_show(struct config_item *item, char *page)			\
+#define __SIM_ATTR(id, text)								\
+static ssize_t sim_show##id(struct config_item *item, char *page)			\
 {											\
-	return sim_show(item, page, sim_get_##name);					\
+	return sim_show(item, page, sim_get##id);					\
 }											\
-static ssize_t sim_##name##_store(struct config_item *item, const char *page, size_t n)	\
+static ssize_t sim_store##id(struct config_item *item, const char *page, size_t n)	\
 {											\
-	return sim_store(item, page, n, sim_set_##name);				\
+	return sim_store(item, page, n, sim_set##id);					\
 }											\
-CONFIGFS_ATTR(sim_, name)
+static struct configfs_attribute sim_attr##id = {					\
+	.ca_name = text, .ca_mode = 0644, .ca_owner = THIS_MODULE,			\
+	.show = sim_show##id, .store = sim_store##id,					\
+}
 
-/* A file for the u32 @field, an expression of "item". @set parses and stores it. */
-#define SIM_NUMBER_ATTR(name, field, set, least, most)					\
+/* Make a file of sim_get_NAME() and sim_set_NAME(), which run under su_mutex. */
+#define SIM_ATTR(name) __SIM_ATTR(_##name, #name)
+
+/* A file for the u32 @name in @config, an expression of "item". @set parses and stores it. */
+#define SIM_NUMBER_ATTR(name, config, set, least, most)					\
 static u32 *sim_field_##name(struct config_item *item)					\
 {											\
-	return &(field);								\
+	return &(config).name;								\
 }											\
 static int sim_get_##name(struct config_item *item, char *page)				\
 {											\
@@ -66,7 +71,7 @@ static int sim_set_##name(struct config_item *item, char *text)				\
 {											\
 	return set(item, text, #name, least, most, sim_field_##name(item));		\
 }											\
-SIM_ATTR(name)
+__SIM_ATTR(_##name, #name)
 
 /* configfs.c */
 extern struct configfs_subsystem sim_subsys;

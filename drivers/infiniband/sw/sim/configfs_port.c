@@ -155,7 +155,7 @@ static int sim_set_port_number(struct config_item *item, const char *text, const
 }
 
 #define SIM_PORT_NUMBER(name, ...) \
-	SIM_NUMBER_ATTR(name, to_port_item(item)->config.name, sim_set_port_number, __VA_ARGS__)
+	SIM_NUMBER_ATTR(name, to_port_item(item)->config, sim_set_port_number, __VA_ARGS__)
 
 SIM_PORT_NUMBER(gids, SIM_MIN_GIDS, SIM_MAX_GIDS);
 SIM_PORT_NUMBER(max_msg_sz, SIM_MAX_MTU, SIM_MAX_MESSAGE);
@@ -174,7 +174,7 @@ static int sim_set_fault(struct config_item *item, const char *text, const char 
 }
 
 #define SIM_FAULT_ATTR(name, most) \
-	SIM_NUMBER_ATTR(name, to_port_item(item)->config.faults.name, sim_set_fault, 0, most)
+	SIM_NUMBER_ATTR(name, to_port_item(item)->config.faults, sim_set_fault, 0, most)
 
 SIM_FAULT_ATTR(drop_ppm, SIM_PPM);
 SIM_FAULT_ATTR(delay_ms, SIM_MAX_DELAY_MS);
