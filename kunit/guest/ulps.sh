@@ -17,6 +17,7 @@ SERVER=192.0.2.2
 CONVERTED=$TOP/build/$KERNEL/ulps/modules
 TARGET=/sys/kernel/config/target
 SRP_GUID=0002c90300a0b0c0
+ULP_TIMEOUT=60
 IQN=iqn.2027-01.org.example
 
 # In the order of loading.
@@ -66,13 +67,6 @@ ulp_join()
 		rule add pref 1 iif lo table 100
 		rule delete pref 0
 	END
-	ip -6 -batch - <<-END
-		route replace 2001:db8::2 dev $1 table 100
-		route replace 2001:db8::1 dev $2 table 100
-		rule add pref 2 table local
-		rule add pref 1 iif lo table 100
-		rule delete pref 0
-	END
 }
 
 # ulp_soft_pair rxe|siw: rxe0 and rxe1, say, at the ends of a veth pair.
@@ -92,13 +86,13 @@ ulp_transfer()
 
 	case $1 in
 	rds | smc)
-		timeout 120 "$1-transfer" $CLIENT $SERVER $((blocks * 4))
+		timeout $ULP_TIMEOUT "$1-transfer" $CLIENT $SERVER $((blocks * 4))
 		;;
 	*)
 		head -c $((blocks * 65536)) /dev/urandom >/run/written &&
-		timeout 120 dd if=/run/written of="$near" bs=64k oflag=direct conv=notrunc status=none &&
+		timeout $ULP_TIMEOUT dd if=/run/written of="$near" bs=64k oflag=direct conv=notrunc status=none &&
 		cmp -n $((blocks * 65536)) /run/written <(dd if="$far" bs=64k "${far_flags[@]}" status=none) &&
-		timeout 120 dd if="$near" bs=64k count="$blocks" iflag=direct status=none | cmp - /run/written
+		timeout $ULP_TIMEOUT dd if="$near" bs=64k count="$blocks" iflag=direct status=none | cmp - /run/written
 		;;
 	esac
 }
@@ -203,7 +197,7 @@ nfs_serve()
 
 nfs_connect()
 {
-	timeout 60 mount -i -t nfs4 -o "vers=4.1,proto=rdma,port=20049,addr=$SERVER,clientaddr=$CLIENT,soft,timeo=100" \
+	timeout $ULP_TIMEOUT mount -i -t nfs4 -o "vers=4.1,proto=rdma,port=20049,addr=$SERVER,clientaddr=$CLIENT,soft,timeo=100" \
 		$SERVER:/ /run/mount
 }
 
@@ -258,6 +252,8 @@ iser_close()
 {
 	local group=$TARGET/iscsi/$IQN:disk/tpgt_1
 
+	# The target goes first: it warns if the client leaves before its last answer has completed.
+	[ ! -d $group ] || put $group/enable 0
 	[ -z "$(ls /sys/class/iscsi_session)" ] || iser_node --logout
 	stop "${iscsid-}"
 	iscsid=
@@ -277,19 +273,15 @@ srp_serve()
 	acl=$(gid_of $client_port)
 	acl=$srp_group/acls/0x0000000000000000${acl:16}
 	serve_lun "$srp_group" && put $TARGET/srpt/discovery_auth/rdma_cm_port 5555 &&
-	put "$srp_group/attrib/srp_sq_size" 16 && mkdir -p "$acl/lun_0" &&
+	put "$srp_group/attrib/srp_sq_size" 256 && mkdir -p "$acl/lun_0" &&
 	ln -s "$srp_group/lun/lun_0" "$acl/lun_0/disk" && put "$srp_group/enable" 1
 }
 
-# srp_connect [WHERE]: by the RDMA CM, unless WHERE names a GID.  The target listens by
-# IPv6, and on iWARP that takes no IPv4 connection.
+# srp_connect [WHERE]: by the RDMA CM, unless WHERE names a GID.
 srp_connect()
 {
-	local where=src=$CLIENT,dest=$SERVER:5555
-
-	[[ $client_port != siw* ]] || where='src=[2001:db8::1],dest=[2001:db8::2]:5555'
 	put "/sys/class/infiniband_srp/srp-${client_port/\//-}/add_target" \
-		"id_ext=$SRP_GUID,ioc_guid=$SRP_GUID,queue_size=2,ch_count=1,${1:-$where}" &&
+		"id_ext=$SRP_GUID,ioc_guid=$SRP_GUID,queue_size=2,ch_count=1,${1:-src=$CLIENT,dest=$SERVER:5555}" &&
 	PATIENCE=15 wait_for find_disk sd
 }
 
@@ -345,7 +337,7 @@ smb_serve()
 
 smb_connect()
 {
-	timeout 100 mount -i -t cifs -o "ip=$SERVER,rdma,vers=3.1.1,user=guest,pass=,cache=none,soft" \
+	timeout $ULP_TIMEOUT mount -i -t cifs -o "ip=$SERVER,rdma,vers=3.1.1,user=guest,pass=,cache=none,soft" \
 		//$SERVER/disk /run/mount
 }
 
@@ -368,7 +360,7 @@ smb_close()
 
 9p_connect()
 {
-	timeout 60 mount -i -t 9p -o trans=rdma,port=5640,msize=65536,aname=/run/export,uname=root,sq=2,rq=2 \
+	timeout $ULP_TIMEOUT mount -i -t 9p -o trans=rdma,port=5640,msize=65536,aname=/run/export,uname=root,sq=2,rq=2 \
 		$SERVER /run/mount
 }
 

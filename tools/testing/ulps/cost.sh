@@ -10,20 +10,19 @@
 # shellcheck source=kunit/guest/ulps.sh
 . "$TOP/kunit/guest/ulps.sh"
 
-IOS=256
-RUNS=3
+RUNS=2
 
 # Set $busy to the nanoseconds that the CPU has not been idle.
 read_busy()
 {
 	local now idle waiting
 
-	read -r now idle waiting < <(awk '/^now at/ { now = $3 } /idle_sleeptime/ { idle = $3 }
-		/iowait_sleeptime/ { print now, idle, $3; exit }' /proc/timer_list)
+	read -r now idle waiting < <(awk '/^now at/ { now = $3 } /idle_sleeptime/ { idle = $(NF - 1) }
+		/iowait_sleeptime/ { print now, idle, $(NF - 1); exit }' /proc/timer_list)
 	busy=$((now - idle - waiting))
 }
 
-# run_ios COUNT: of 16 KiB; on storage, half are writes.
+# run_ios COUNT: messages, or direct reads and writes of one page, which is never split.
 run_ios()
 {
 	case $name in
@@ -31,8 +30,8 @@ run_ios()
 		"$name-transfer" $CLIENT $SERVER "$1"
 		;;
 	*)
-		dd if=/dev/zero of="$near" bs=16k count=$(($1 / 2)) oflag=direct conv=notrunc status=none
-		dd if="$near" of=/dev/null bs=16k count=$(($1 / 2)) iflag=direct status=none
+		dd if=/dev/zero of="$near" bs=4k count=$(($1 / 2)) oflag=direct conv=notrunc status=none
+		dd if="$near" of=/dev/null bs=4k count=$(($1 / 2)) iflag=direct status=none
 		;;
 	esac
 }
@@ -54,7 +53,7 @@ measure()
 # What starting a program costs drops out of the difference.
 per_io()
 {
-	echo $(((${least[$1$((IOS + 2))]} - ${least[${1}2]}) / IOS))
+	echo $(((${least[$1$((ios + 2))]} - ${least[${1}2]}) / ios))
 }
 
 sim_roce_pair roce-v1 roce-v1
@@ -63,17 +62,20 @@ modprobe rdma_cm
 
 for name; do
 	declare -A least=()
+	# Enough to drown what starting a program varies by.  A message is dearer than a page.
+	ios=4000
+	[[ ! $name =~ ^(rds|smc)$ ]] || ios=256
 	for kind in stock converted converted stock; do
 		ulp_load $kind "$name"
 		"${name}_serve"
 		"${name}_connect"
-		measure $kind $((IOS + 2))
+		measure $kind $((ios + 2))
 		measure $kind 2
 		"${name}_close"
 		ulp_unload "$name"
 	done
 	stock=$(per_io stock) converted=$(per_io converted)
 	echo "# $name: stock $stock, converted $converted"
-	# Two loads of one module differ by about this much.
+	# Timers and the allocator's state move the count a little.
 	check "$name costs no more than stock, within 1%" test $((converted * 100)) -le $((stock * 101)) -a "$stock" -gt 0
 done

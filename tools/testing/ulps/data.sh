@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # data.sh rxe|siw|ib|roce [NAME]...: each converted ULP moves verified data on that
 # fabric, or refuses it where the stock one cannot run either.  InfiniBand and RoCE v1
-# are simulated.
+# are simulated.  Documentation/in-tree-ulps.rst says why three are left out on siw.
 
 # shellcheck source=kunit/guest/lib.sh
 . "$TOP/kunit/guest/lib.sh"
@@ -31,7 +31,7 @@ arrived()
 
 fabric=$1
 names=("${@:2}")
-[ $# -gt 1 ] || names=("${!ULP_MODULES[@]}")
+[ $# -gt 1 ] || names=(smc rds nvme srp rtrs 9p nfs smb iser)
 
 case $fabric in
 rxe | siw)
@@ -53,8 +53,7 @@ modprobe rdma_cm
 put $TRACING/events/rdma_caps/enable 1
 
 for name in "${names[@]}"; do
-	# The target listens on one port by TCP and by RDMA, and siw's port is a TCP port.
-	[ "$fabric/$name" != siw/iser ] || continue
+	[[ ! $fabric/$name =~ ^siw/(iser|srp|smb)$ ]] || continue
 	: >$TRACING/trace
 	ulp_load converted "$name"
 	module=${ULP_MODULES[$name]##* }

@@ -40,10 +40,12 @@ login_by_gid()
 
 make_portal()
 {
-	local portal
+	local portal status=0
 
 	portal=$TARGET/srpt/0x$(gid_of "$1")
-	mkdir -p "$portal" && rmdir "$portal" $TARGET/srpt
+	mkdir -p "$portal" || status=1
+	remove_if_there "$portal" $TARGET/srpt
+	return $status
 }
 
 check_srp()
@@ -104,7 +106,9 @@ check_atomics()
 	differs "RDS refuses an atomic that rxe cannot post, and carries on" \
 		'^failed: atomic: accepted.*atomic ib_post_send' '^done: atomic: Operation not supported' \
 		"$(outcome timeout 15 rds-transfer $CLIENT $SERVER atomic)"
-	[ "$kind" = stock ] || differs "also once it is connected" '' '^done: atomic: Operation not supported' \
+	# The stock module cannot be unloaded now.
+	[ "$kind" = converted ] || return 0
+	differs "also once it is connected" '' '^done: atomic: Operation not supported' \
 		"$(outcome timeout 15 rds-transfer $CLIENT $SERVER atomic)"
 	ulp_unload rds
 	rdma link delete rxe0
@@ -127,7 +131,7 @@ ip link set peer1 up
 ip address add $CLIENT/24 dev eth1
 ip address add $SERVER/24 dev eth1
 for kind in converted stock; do
-	check_order siw rxe '^failed.*Cannot assign'
+	check_order siw rxe '^failed.*Protocol not available'
 	check_order rxe siw '^done'
 	check_atomics
 done

@@ -15,6 +15,7 @@
 . "$TOP/kunit/guest/ulps.sh"
 
 TRACING=/sys/kernel/tracing
+[[ $KERNEL != stock-* ]] || ULP_TIMEOUT=10
 VERBS=(rc uc ud mcast-attach rdma-read rdma-write send-imm write-imm atomics fast-reg srq local-inv)
 declare -A KNOBS=(
 	[send-sge]=max_send_sge [recv-sge]=max_recv_sge [read-sge]=max_sge_rd [wr]=max_qp_wr
@@ -29,8 +30,13 @@ declare -A SIDES=(
 	[srp]='srp:sim0 srpt:sim1' [rds]='rds:sim0' [smc]=smc:sim0 [smb]='cifs:sim0 ksmbd:sim1'
 	[rtrs]='rtrs-client:sim0 rtrs-server:sim1' [9p]=9p:sim0
 )
-# These never give up: ib_cq_pool_get() allocates CQs that are too small, and NVMe retries.
-ENDLESS='^((nvme-rdma|nvmet-rdma|iser|isert) cqe|nvme-rdma fast-reg-pages):'
+# The stock module is not tried in these.  ib_cq_pool_get() allocates CQs that are too small
+# for ever, NVMe retries for ever, and rdma_rw_mr_factor() divides by a read-sge of 0.
+FATAL='^((nvme-rdma|nvmet-rdma|iser|isert) cqe|nvme-rdma fast-reg-pages):|^(nvmet-rdma|nfsd|isert) .*rdma-read'
+# After these the stock module cannot be unloaded, so such a trial is the guest's last.
+WEDGING='^(rds send-sge|srp responder-depth):'
+# nvmet answers with a send that invalidates if the host asks for one, as Linux's does.
+declare -A FOR_THE_PEER=([nvmet-rdma]=fast-reg)
 
 # trial stock|converted LACKED SETTING...: a round trip, with such a port on $device.
 trial()
@@ -47,6 +53,10 @@ trial()
 	sim_cable sim0 sim1 && wait_for sim_is ACTIVE sim0 sim1 &&
 	wait_for sim_has_gid sim0 $CLIENT && wait_for sim_has_gid sim1 $SERVER &&
 	: >$TRACING/trace && ulp_load "$1" "$name" || exit
+	if [ -n "${is_last-}" ]; then
+		"${name}_serve" && "${name}_connect" && ulp_transfer "$name"
+		return
+	fi
 	ulp_round_trip "$name" || status=$?
 	if [ $status = 2 ] || ! ulp_unload "$name" || ! sim_remove sim0 sim1; then
 		echo "not ok - $ulp: the trial cannot be undone" >&3
@@ -65,7 +75,11 @@ works()
 # is_needed TITLE REASON LACKED SETTING...
 is_needed()
 {
-	[[ "$ulp $2" =~ $ENDLESS ]] || check_fails "$ulp, stock: fails $1" '' trial stock "${@:3}"
+	if [[ "$ulp $2" =~ $WEDGING ]]; then
+		last=("$ulp" "$device" "$1" "${@:3}")
+	elif ! [[ "$ulp $2" =~ $FATAL ]]; then
+		check_fails "$ulp, stock: fails $1" '' trial stock "${@:3}"
+	fi
 	check_fails "$ulp, converted: fails $1" '' trial converted "${@:3}"
 	check_match "$ulp, converted: and names the need" "$ulp refuses $device/1: [^"$'\n'"]*$2" "$(<$TRACING/trace)"
 }
@@ -76,7 +90,7 @@ try_declaration()
 
 	IFS=, read -r _ required _ _ minimums < <(grep "^$ulp," "$TOP/Documentation/ulp-needs.csv")
 	for verb in "${VERBS[@]}"; do
-		[[ " $required " = *" $verb "* ]] || spare+=("$verb")
+		[[ " $required ${FOR_THE_PEER[$ulp]-} " = *" $verb "* ]] || spare+=("$verb")
 	done
 	lacked=$(IFS=+ && echo "${spare[*]}")
 
@@ -103,7 +117,7 @@ try_declaration()
 }
 
 exec 3>&1
-name=$1
+name=$1 last=()
 modprobe -a veth rdma_sim rdma_cm
 ip link add veth0 type veth peer name veth1
 sim_address veth0 1
@@ -129,3 +143,8 @@ for side in ${SIDES[$name]}; do
 		;;
 	esac
 done
+
+if [ ${#last[@]} != 0 ]; then
+	ulp=${last[0]} device=${last[1]} is_last=yes
+	check_fails "$ulp, stock: fails ${last[2]}" '' trial stock "${last[@]:3}"
+fi

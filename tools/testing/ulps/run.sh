@@ -37,7 +37,6 @@ mkdir -p "$logs"
 "$top/scripts/build-ulps.sh" ulps-6.12
 "$top/scripts/build-ulps.sh" stock-6.12
 
-# A guest that counts instructions also leaps over the stock modules' time-outs.
 for part; do
 	case $part in
 	data)
@@ -51,10 +50,10 @@ for part; do
 		;;
 	needs)
 		for name in "${ON_STOCK[@]}"; do
-			run stock-6.12 -i needs "$name"
+			run stock-6.12 -n needs "$name"
 		done
 		for name in "${ON_DEBUG[@]}"; do
-			run ulps-6.12 -i needs "$name"
+			run ulps-6.12 -n needs "$name"
 		done
 		;;
 	cost)
