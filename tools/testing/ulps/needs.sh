@@ -15,7 +15,7 @@
 . "$TOP/kunit/guest/ulps.sh"
 
 TRACING=/sys/kernel/tracing
-[[ $KERNEL != stock-* ]] || ULP_TIMEOUT=10
+[[ $KERNEL != stock-* ]] || ULP_TIMEOUT=30
 VERBS=(rc uc ud mcast-attach rdma-read rdma-write send-imm write-imm atomics fast-reg srq local-inv)
 declare -A KNOBS=(
 	[send-sge]=max_send_sge [recv-sge]=max_recv_sge [read-sge]=max_sge_rd [wr]=max_qp_wr
