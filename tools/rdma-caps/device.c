@@ -77,12 +77,13 @@ static size_t count_devices(void)
 }
 
 /*
- * The kernel's dump starts over for each device, which is quadratic. Indexes are given
- * out in order, so unless many devices have come and gone, ask for each in turn.
+ * The kernel's dump starts over for each device, which is quadratic. Indexes are given out
+ * in order, so ask for each in turn, for as long as that costs less than the dump would.
  */
 static void list_devices(void)
 {
-	size_t expected = count_devices(), tries = expected == UNCOUNTED ? 0 : 2 * expected + 8;
+	size_t expected = count_devices();
+	size_t tries = expected == UNCOUNTED ? 0 : 8 + 2 * expected + expected * expected / 64;
 
 	for (u32 index = 0; device_count < expected && index < tries; index++) {
 		begin_nldev(RDMA_NLDEV_CMD_GET, 0);

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
+# guest: its own
 # A host with a thousand devices.  All but the last, rxe0, are simulated.
-# They take long to remove and so are left, which makes this the last script of a run.
 
 # shellcheck source=kunit/guest/lib.sh
 . "$TOP/kunit/guest/lib.sh"
@@ -17,7 +17,7 @@ survey()
 {
 	figure[show/$1]=$(count_run rdma-caps show)
 	modprobe_stock rdma_cm
-	figure[show-stock/$1]=$(count_run rdma-caps show)
+	figure[show-stock/$1]=$(count_run rdma-caps show 2>/dev/null)
 	measure caps_bench
 	figure[test/$1]=${count[port.ours]}
 	measure route_bench to=192.0.2.2
