@@ -78,8 +78,6 @@ static void note_attributes(struct verbs_facts *verbs, const struct ibv_device_a
 	/* A program is told only the lesser of these two. */
 	verbs->least[RDMA_LIMIT_SEND_SGE] = attr->max_sge;
 	verbs->least[RDMA_LIMIT_RECV_SGE] = attr->max_sge;
-	/* It is not told this at all. Assume the least that a driver fixes, which is cxgb4's. */
-	verbs->least[RDMA_LIMIT_FAST_REG_PAGES] = 32;
 }
 
 /* This fails in a container that lacks the device's node, or its provider. */
