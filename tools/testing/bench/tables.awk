@@ -3,7 +3,7 @@
 
 BEGIN {
 	FS = "\t"
-	split("42 19 19 15 7", WIDTH, " ")
+	split("42 22 22 15 7", WIDTH, " ")
 }
 
 function power_of_ten_below(number, power)
