@@ -42,6 +42,8 @@ knock()
 }
 
 sim_roce_pair roce,gids=16 roce,gids=16 far
+# ib_core misses an answer to ARP that comes at once, as over a veth.
+wait_for ping -c 1 -W 1 192.0.2.2
 add_netdev eth0 198.51.100.1/24
 sim_add no-rc roce-v2,gids=8,rc=0,netdev=eth0
 sim_cable no-rc no-rc

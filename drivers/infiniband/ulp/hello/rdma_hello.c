@@ -257,14 +257,25 @@ static const struct kernel_param_ops hello_greet_ops = { .set = hello_greet };
 module_param_cb(greet, &hello_greet_ops, NULL, 0200);
 MODULE_PARM_DESC(greet, "Write a server's IPv4 address here, once the module has loaded");
 
-static void hello_serve(struct work_struct *work)
+/* Outside the id's handler, accepting takes the handler's lock. */
+static int hello_accept(struct rdma_cm_id *id)
 {
-	struct hello_conn *conn = container_of(work, struct hello_conn, work);
 	struct rdma_conn_param param = {};
 	int err;
 
+	rdma_lock_handler(id);
+	err = rdma_accept(id, &param);
+	rdma_unlock_handler(id);
+	return err;
+}
+
+static void hello_serve(struct work_struct *work)
+{
+	struct hello_conn *conn = container_of(work, struct hello_conn, work);
+	int err;
+
 	err = hello_create_qp(conn) ?:
-	      rdma_accept(conn->id, &param) ?:
+	      hello_accept(conn->id) ?:
 	      hello_await(conn, RDMA_CM_EVENT_ESTABLISHED) ?:
 	      hello_await(conn, HELLO_RECEIVED);
 	if (!err) {
