@@ -15,7 +15,8 @@
 batch=$((STRESS ? 50 : 6))
 rounds=${1:-$((STRESS ? 2000 : 6))}
 tallies=(0 0 0 0 0)
-RECORD='(sim|new)[01]/1 +roce-v1,roce-v2 +roce-v[12] +\S+ +gs,cm +roce-v1-address,\S+,fast-reg,srq,local-inv,direct-read'
+RECORD='(sim|new)[01]/1 .* PROTOCOLS roce-v1 roce-v2 DEFAULT roce-v[12] RDMA-CM \S+ MANAGEMENT gs cm '
+RECORD+='ADDRESSING roce-v1-address .* fast-reg srq local-inv .*direct-read.*'
 RANDOM=$SEED
 
 # Addresses change in the background, and a pause starts no program.
@@ -92,16 +93,25 @@ read_sysfs()
 	done
 }
 
-# Commands fail while their device or the module is away.  What they do show must be whole.
+# Prints each simulated port of "show -d" on one line.
+records()
+{
+	awk '/^[^ ]/ { printf "\n" } { $1 = $1; printf "%s ", $0 }' /run/answer | grep -vE '^( *$|rxe0/1 )'
+}
+
+# Commands fail while their device is away.  What they show of the module's records must be whole.
 read_netlink()
 {
-	local command
+	local command before
 
 	while [ ! -e /run/stop ]; do
-		for command in show gid 'show sim0' check 'endpoint sim1' 'route 192.0.2.9'; do
+		for command in 'show -d' gid 'show -d sim0' check 'endpoint sim1' 'route 192.0.2.9'; do
+			before=$(</run/loaded)
 			# shellcheck disable=SC2086 # its words
 			rdma-caps $command >/run/answer || echo "$command: $?" >>/run/statuses
-			[[ $command != show* ]] || grep -vE '^(PORT|rxe0/1 +roce-v2) ' /run/answer >>/run/shown || true
+			if [[ $command = show* && $before && $before = "$(</run/loaded)" ]]; then
+				records >>/run/shown || true
+			fi
 			pause 0.3
 		done
 	done 2>/dev/null
@@ -112,6 +122,7 @@ run_batch()
 	local workers=() now i
 
 	modprobe -a rdma_sim lookup_storm
+	put /run/loaded "batch $done"
 	sim_add sim0 roce,gids=8,netdev=veth0
 	sim_add sim1 roce,gids=8,netdev=veth1,cable=sim0
 	# Netlink and sysfs have shown them, and a connection is up, when the first device moves.
@@ -130,6 +141,7 @@ run_batch()
 		tallies[i]=$((tallies[i] + now[i]))
 	done
 	sim_remove sim0 sim1
+	: >/run/loaded
 	# A netlink request holds the module for a moment.
 	rmmod lookup_storm cm_link rdma_cm rdma_sim
 	wait_for rmmod rdma_caps
@@ -145,7 +157,7 @@ ip netns attach host 1
 add_quiet_rxe 203.0.113.1/24
 
 [ ! -e /sys/kernel/debug/kcsan ] || put /sys/kernel/debug/kcsan on
-touch /run/statuses
+touch /run/{statuses,loaded}
 read_sysfs &
 readers=($!)
 read_netlink &
