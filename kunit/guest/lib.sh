@@ -135,12 +135,15 @@ add_quiet_rxe()
 }
 
 # rping_works ADDRESS: a user-space connection moves and verifies data.
+#
+# siw_accept() sends its MPA reply before it takes the socket's data, and overlooks a
+# Send that arrives in between.  So the client must not preempt the server.
 rping_works()
 {
 	local server
 
 	modprobe rdma_ucm || return
-	timeout 120 rping -s -a "$1" -C 3 -V &
+	timeout 120 chrt -f 1 rping -s -a "$1" -C 3 -V &
 	server=$!
 	wait_for is_listening 7174 &&
 		timeout 120 rping -c -a "$1" -C 3 -V -v | grep -c 'ping data' | grep -qx 3 &&
