@@ -193,10 +193,9 @@ int port_read(const struct port *port, char *text, size_t size, const char *file
 	int directory = port_directory(port);
 	char path[32];
 
-	if (directory < 0)
-		return ENOENT;
 	snprintf(path, sizeof(path), "%s/%d", file, index);
-	return read_text_at(directory, index < 0 ? file : path, text, size);
+	return directory < 0 ? ENOENT :
+			       read_text_at(directory, index < 0 ? file : path, text, size);
 }
 
 /* As in ib_core, a full membership comes before a limited one. Partition 0 means index 0. */

@@ -181,7 +181,7 @@ static struct change *plan(const struct place *place, enum rdma_protocol protoco
 }
 
 /* Returns why it failed, or NULL. A port without a choice has nothing to remember. */
-static char *store(const struct place *place, enum rdma_protocol protocol)
+static char *store_defaults(const struct place *place, enum rdma_protocol protocol)
 {
 	bool stored = place->typed || store_default(NULL, protocol);
 
@@ -228,7 +228,7 @@ enum answer run_set(char **args)
 	for (done = 0; done < count && !error; done++)
 		error = apply(&changes[done]);
 	if (!error && !runtime_only)
-		error = store(&place, protocol);
+		error = store_defaults(&place, protocol);
 	if (error) {
 		undo(changes, done);
 		fail(CANNOT_ASK, "%s", error);

@@ -13,19 +13,19 @@
 
 shopt -s extglob
 declare -A figure
-ports=0
+port_count=0
 
 # Port N has 10.A.B.1, where A.B is N.  The peer is on the last one's subnet.
 grow_to()
 {
-	local first=$((ports + 1)) per_device=$(($1 > 8 ? 2 : 1)) n port kinds
+	local first=$((port_count + 1)) per_device=$(($1 > 8 ? 2 : 1)) n port kinds
 
-	ports=$1 peer=10.$(($1 / 256)).$(($1 % 256)).2
-	for ((n = first; n <= ports; n++)); do
+	port_count=$1 peer=10.$(($1 / 256)).$(($1 % 256)).2
+	for ((n = first; n <= port_count; n++)); do
 		echo "link add net$n up type dummy"
 		echo "address add 10.$((n / 256)).$((n % 256)).1/24 dev net$n"
 	done | ip -batch -
-	for ((n = first; n <= ports; n += per_device)); do
+	for ((n = first; n <= port_count; n += per_device)); do
 		kinds=()
 		for ((port = 0; port < per_device; port++)); do
 			kinds+=("roce,netdev=net$((n + port)),cable=sim$n/$((port + 1))")
@@ -41,18 +41,18 @@ survey()
 	[ "$(rdma-caps -j --no-module gid | jq -r '.[] | "\(.device)/ports/\(.port) \(.gid_index)"' | sort)" = \
 		"$(gid-scan all | cut -d / -f 5- | cut -d ' ' -f 1,2 | sort)" ]
 
-	figure[gid/$ports]=$(count_run rdma-caps --no-module gid)
-	figure[route/$ports]=$(count_run rdma-caps --no-module route "$peer")
-	[ "$ports" != 100 ] || return 0
+	figure[gid/$port_count]=$(count_run rdma-caps --no-module gid)
+	figure[route/$port_count]=$(count_run rdma-caps --no-module route "$peer")
+	[ "$port_count" != 100 ] || return 0
 
 	figure[devinfo]=$(count_run ibv_devinfo -v)
 	figure[scan]=$(count_run gid-scan all)
 	figure[first]=$(count_run gid-scan first)
-	table "The tool without the module, $ports ports" Today Ours
+	table "The tool without the module, $port_count ports" Today Ours
 	for command in gid route; do
-		row "$command: ibv_devinfo -v" "${figure[devinfo]}" "${figure[$command/$ports]}" '>=2'
-		row "$command: a scan of sysfs" "${figure[scan]}" "${figure[$command/$ports]}" '>=2'
-		row "$command: a scan that stops early" "${figure[first]}" "${figure[$command/$ports]}"
+		row "$command: ibv_devinfo -v" "${figure[devinfo]}" "${figure[$command/$port_count]}" '>=2'
+		row "$command: a scan of sysfs" "${figure[scan]}" "${figure[$command/$port_count]}" '>=2'
+		row "$command: a scan that stops early" "${figure[first]}" "${figure[$command/$port_count]}"
 	done
 }
 
@@ -60,10 +60,10 @@ both_ways()
 {
 	local token command words
 
-	token=$(rdma-caps endpoint "net$ports")
-	table "Each command, $ports ports" "Without the module" "With it"
-	for command in show "-j show" "check nfs" gid "route $peer" "env ucx $peer" "endpoint net$ports" \
-		"match net$ports $token"; do
+	token=$(rdma-caps endpoint "net$port_count")
+	table "Each command, $port_count ports" "Without the module" "With it"
+	for command in show "-j show" "check nfs" gid "route $peer" "env ucx $peer" "endpoint net$port_count" \
+		"match net$port_count $token"; do
 		read -ra words <<<"$command"
 		row "${command%% @(net|10.)*}" "$(count_run rdma-caps --no-module "${words[@]}" 2>/dev/null)" \
 			"$(count_run rdma-caps "${words[@]}" 2>/dev/null)"
