@@ -58,14 +58,16 @@ static void make_packet(struct umad_smp *smp, int class)
 		IB_ATTR_PKEY_TBL, IB_ATTR_LINEARFORWTBL, IB_ATTR_MULTICASTFORWTBL,
 		IB_GSI_PORT_COUNTERS_EXT, CLASS_PORT_INFO,
 	};
+	uint16_t slid = PERMISSIVE, dlid = PERMISSIVE;
 
 	*smp = (struct umad_smp){
 		.base_version = 1, .mgmt_class = class, .class_version = 1,
 		.method = random() % 2 ? IB_MAD_METHOD_GET : IB_MAD_METHOD_SET,
-		.tid = random(),
-		.attr_id = htobe16(attributes[random() % ARRAY_SIZE(attributes)]),
-		.attr_mod = htobe32((uint32_t)likely_byte() << (random() % 4 ? 0 : random() % 32)),
 	};
+	mad_set_field64(smp, 0, IB_MAD_TRID_F, random());
+	mad_set_field(smp, 0, IB_MAD_ATTRID_F, attributes[random() % ARRAY_SIZE(attributes)]);
+	mad_set_field(smp, 0, IB_MAD_ATTRMOD_F,
+		      (uint32_t)likely_byte() << (random() % 4 ? 0 : random() % 32));
 	for (size_t i = 0; i < sizeof(smp->data); i++)
 		smp->data[i] = random() % 2 ? likely_byte() : 0;
 	smp->data[36] = (1 + random() % 5) << 4;	/* PortInfo's MTU */
@@ -78,15 +80,15 @@ static void make_packet(struct umad_smp *smp, int class)
 	if (random() % 2)
 		((uint8_t *)smp)[2 + random() % (random() % 2 ? 6 : sizeof(*smp) - 2)] =
 			likely_byte();
-	smp->dr_slid = htobe16(PERMISSIVE);
-	smp->dr_dlid = htobe16(PERMISSIVE);
 
 	/* With a source LID, ib_core lets any route leave. Without, it logs a bad first hop. */
 	if (random() % 4 || smp->hop_ptr || smp->status || smp->hop_cnt - 1U >= 63)
-		smp->dr_slid = random() % 2 ? htobe16(likely_byte()) : smp->dr_slid ^ 1;
-	if (smp->status & htobe16(UMAD_SMP_DIRECTION))
-		smp->dr_dlid = random() % 2;
-	if (smp->dr_slid == htobe16(PERMISSIVE))
+		slid = random() % 2 ? likely_byte() : PERMISSIVE ^ 0x100;
+	if (mad_get_field(smp, 0, IB_DRSMP_DIRECTION_F))
+		dlid = random() % 2 ? 0x100 : 0;
+	mad_set_field(smp, 0, IB_DRSMP_DRSLID_F, slid);
+	mad_set_field(smp, 0, IB_DRSMP_DRDLID_F, dlid);
+	if (slid == PERMISSIVE)
 		smp->initial_path[1] = 1;
 	else if (!smp->hop_ptr && random() % 2)
 		smp->hop_ptr = 1;

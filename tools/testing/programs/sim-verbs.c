@@ -286,7 +286,7 @@ enum kind { PD, CQ, MR, AH, QP, SRQ, GROUP, KINDS };
 /* Group @n is attached to the near end's QP. */
 static void *make(enum kind kind, long n)
 {
-	union ibv_gid group = { .global = { htobe64(0xffULL << 56), htobe64(n) } };
+	union ibv_gid group = { .raw = { 0xff, [12] = n >> 24, n >> 16, n >> 8, n } };
 
 	switch (kind) {
 	case PD:

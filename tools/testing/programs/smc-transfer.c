@@ -10,11 +10,18 @@
 #include <libmnl/libmnl.h>
 #include <linux/genetlink.h>
 #include <linux/smc.h>
-#include <linux/tcp.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+/* Only the kernel's tcp_info counts bytes. Installed, its header has casts without __force. */
+#ifdef __CHECKER__
+#include <asm/byteorder.h>
+#undef __constant_cpu_to_be32
+#define __constant_cpu_to_be32 ___constant_swab32
+#endif
+#include <linux/tcp.h>
 
 #define MESSAGE_LEN	16384
 
