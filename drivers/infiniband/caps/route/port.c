@@ -140,7 +140,7 @@ static enum rdma_route_cause judge_link(const struct caps_sender *sender)
 		/* No event tells ib_core's cache that a link has come up, short of active. */
 		if (link.state < IB_PORT_ACTIVE &&
 		    !ib_query_port(sender->device, sender->port, &attr))
-			link.state = min(attr.state, IB_PORT_ARMED);
+			link.state = min_t(enum ib_port_state, attr.state, IB_PORT_ARMED);
 		link.lacks_pkey = flow->ndev && caps_sender_pkey(sender, &index, &pkey);
 	}
 	return caps_judge_link(sender->caps, &link);

@@ -120,9 +120,10 @@ void sim_cq_purge(struct ib_cq *ibcq, const struct ib_qp *ibqp)
  */
 static void sim_wc_for_user(struct ib_wc *wc)
 {
-	u32 *qp_num = (u32 *)wc->smac;
+	u32 *qp_num = (u32 *)PTR_ALIGN(&wc->smac[0], sizeof(u32));
 
-	BUILD_BUG_ON(!IS_ALIGNED(offsetof(struct ib_wc, smac), sizeof(*qp_num)));
+	BUILD_BUG_ON(ALIGN(offsetof(struct ib_wc, smac), sizeof(u32)) + sizeof(u32) >
+		     offsetof(struct ib_wc, vlan_id));
 	*qp_num = wc->qp->qp_num;
 	wc->qp = container_of(qp_num, struct ib_qp, qp_num);
 	wc->wc_flags &= SIM_USER_WC_FLAGS;
