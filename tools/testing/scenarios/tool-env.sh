@@ -112,6 +112,9 @@ for n in 0 1 2; do
 	add_rail $n
 done
 check_eq "the rails' indexes differ" '3 5 7' "$(rdma-caps -j gid | jq -r 'map(.gid_index) | join(" ")')"
+says "UCX is told that the rails do not reach one another" 0 "export UCX_IB_ROCE_LOCAL_SUBNET='?y" \
+	rdma-caps env ucx 192.0.2.2
+says "but not where it has one rail" 0 'unset UCX_IB_ROCE_LOCAL_SUBNET' rdma-caps env ucx 10.0.0.2
 
 ip link add eth3 up type veth peer name far3
 sim_add mlx5_3 roce,gids=16,netdev=eth3
@@ -122,7 +125,6 @@ rdma dev set old netns old
 ip address add 198.51.100.1/24 dev eth3
 ip -n old -batch - <<<$'address add 198.51.100.2/24 dev far3\nlink set far3 up'
 wait_for ping -c 1 -W 1 198.51.100.2
-
 
 man -l "$TOP/tools/rdma-caps/rdma-caps.8" | sed -n '/^EXAMPLES/,/^[A-Z]/s/^ \{14\}/$ /p' >/run/rdma-caps.8
 rdma-caps --help | sed -nE '/^Examples/,/^$/s/^  (([^ ]| [^ ])*).*/$ \1/p' >/run/--help
