@@ -10,6 +10,7 @@
 #   -n           do not build first
 #   -c COUNT     CPUs (default 2)
 #   -i           count instructions: one CPU, on which each takes a nanosecond
+#   -p PLUGIN    one of QEMU's, with its arguments
 #   -t SECONDS   time limit for a script (default 900)
 #   -m MIB       memory (default 1024)
 #   -o DIR       let the guest write to DIR, as /run/out
@@ -21,10 +22,10 @@
 KERNEL_REPORT='WARNING:|BUG[: ]|Oops|UBSAN:|Kernel panic|INFO: (task|rcu|trying)|Call Trace:|unreferenced object'
 
 name=stock-6.12 build=yes limit=900 memory=1024 log=
-cpus=2 counting=() shares=() arguments=() own=()
+cpus=2 counting=() plugins=() shares=() arguments=() own=()
 tsc_khz=$(host_tsc_khz)
 
-while getopts k:a:M:nc:it:m:o:l: option; do
+while getopts k:a:M:nc:ip:t:m:o:l: option; do
 	case $option in
 	k) name=$OPTARG ;;
 	a) arguments+=("$OPTARG") ;;
@@ -32,6 +33,7 @@ while getopts k:a:M:nc:it:m:o:l: option; do
 	n) build= ;;
 	c) cpus=$OPTARG ;;
 	i) cpus=1 tsc_khz=1000000 counting=(-icount 'shift=0,sleep=off') ;;
+	p) plugins+=(-plugin "$OPTARG") ;;
 	t) limit=$OPTARG ;;
 	m) memory=$OPTARG ;;
 	o) shares=(-virtfs "local,path=${OPTARG//,/,,},mount_tag=out,security_model=none") ;;
@@ -114,6 +116,8 @@ make_initramfs "$@"
 
 arguments+=(no_timer_check tsc=reliable "tsc_early_khz=${tsc_khz:-0}" rcupdate.rcu_expedited=1
 	rcupdate.rcu_cpu_stall_timeout=120)
+# QEMU translates a library anew at each address that it is mapped at.
+arguments+=(norandmaps)
 
 # Debug kernels stall under emulated ACPI; without it, a reboot ends the guest.
 qemu=(qemu-system-x86_64 -nodefaults -no-user-config -display none -nic none -no-reboot
@@ -122,7 +126,8 @@ qemu=(qemu-system-x86_64 -nodefaults -no-user-config -display none -nic none -no
 	-append "console=ttyS0 loglevel=7 acpi=off reboot=t panic=-1 oops=panic log_buf_len=4M ${arguments[*]}"
 	-virtfs 'local,path=/,mount_tag=host,security_model=none,readonly=on,multidevs=remap'
 	-virtfs "local,path=${root//,/,,},mount_tag=stage,security_model=none,readonly=on"
-	"${shares[@]}" -serial "file:$log" -chardev "stdio,id=user,signal=$([ $# = 0 ] && echo off || echo on)"
+	"${shares[@]}" "${plugins[@]}"
+	-serial "file:$log" -chardev "stdio,id=user,signal=$([ $# = 0 ] && echo off || echo on)"
 	-serial chardev:user -serial "file:$run/verdict")
 
 status=0
