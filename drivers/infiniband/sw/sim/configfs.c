@@ -118,8 +118,11 @@ ssize_t sim_show(struct config_item *item, char *page,
 
 /* Give @set the text without the white space around it. */
 ssize_t sim_store(struct config_item *item, const char *page, size_t count,
-		  int (*set)(struct config_item *item, char *text))
+		  int (*set)(struct config_item *item, char *text), bool fixed)
 {
+	/* Only a device's directory can have others made in it. */
+	struct sim_dev_item *owner = item->ci_type->ct_group_ops ? to_dev_item(item) :
+								   to_port_item(item)->owner;
 	char text[192];
 	int err;
 
@@ -127,7 +130,7 @@ ssize_t sim_store(struct config_item *item, const char *page, size_t count,
 		return -EINVAL;
 
 	mutex_lock(&sim_subsys.su_mutex);
-	err = set(item, strim(text));
+	err = (fixed ? sim_check_disabled(owner) : 0) ?: set(item, strim(text));
 	mutex_unlock(&sim_subsys.su_mutex);
 	return err ?: count;
 }
@@ -171,21 +174,18 @@ static int sim_get_lso(struct config_item *item, char *page)
 static int sim_set_lso(struct config_item *item, char *text)
 {
 	struct sim_node_config *config = &to_dev_item(item)->config;
-	int err = sim_check_disabled(to_dev_item(item));
 	bool lso = strcasecmp(text, "off");
 	u32 max_lso = 0;
 
-	if (!err && lso && strcasecmp(text, "on"))
-		err = sim_parse_number(text, "lso, unless on or off,", SIM_MIN_LSO, SIM_MAX_LSO,
-				       &max_lso);
-	if (err)
-		return err;
+	if (lso && strcasecmp(text, "on") &&
+	    sim_parse_number(text, "lso, unless on or off,", SIM_MIN_LSO, SIM_MAX_LSO, &max_lso))
+		return -EINVAL;
 
 	config->lso = lso;
 	config->max_lso = max_lso;
 	return 0;
 }
-SIM_ATTR(lso);
+SIM_FIXED_ATTR(lso);
 
 static int sim_get_node_type(struct config_item *item, char *page)
 {
@@ -195,11 +195,8 @@ static int sim_get_node_type(struct config_item *item, char *page)
 
 static int sim_set_node_type(struct config_item *item, char *text)
 {
-	int err = sim_check_disabled(to_dev_item(item));
 	bool ca = !strcasecmp(text, "ca");
 
-	if (err)
-		return err;
 	if (!ca && strcasecmp(text, "switch")) {
 		pr_err("node_type must be ca or switch\n");
 		return -EINVAL;
@@ -207,17 +204,10 @@ static int sim_set_node_type(struct config_item *item, char *text)
 	to_dev_item(item)->config.node_type = ca ? RDMA_NODE_IB_CA : RDMA_NODE_IB_SWITCH;
 	return 0;
 }
-SIM_ATTR(node_type);
-
-static int sim_set_dev_number(struct config_item *item, const char *text, const char *what,
-			      u32 least, u32 most, u32 *out)
-{
-	return sim_check_disabled(to_dev_item(item)) ?:
-	       sim_parse_number(text, what, least, most, out);
-}
+SIM_FIXED_ATTR(node_type);
 
 #define SIM_DEV_NUMBER(name, ...) \
-	SIM_NUMBER_ATTR(name, to_dev_item(item)->config, sim_set_dev_number, __VA_ARGS__)
+	SIM_NUMBER_ATTR(name, to_dev_item(item)->config, true, 0, __VA_ARGS__)
 
 SIM_DEV_NUMBER(user_verbs, 0, 1);
 SIM_DEV_NUMBER(max_qp, 1, SIM_MAX_QP);

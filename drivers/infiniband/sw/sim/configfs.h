@@ -40,14 +40,14 @@ static inline const char *sim_name(struct sim_dev_item *item)
 	return config_item_name(&item->group.cg_item);
 }
 
-#define __SIM_ATTR(id, text)								\
+#define __SIM_ATTR(id, text, fixed)							\
 static ssize_t sim_show##id(struct config_item *item, char *page)			\
 {											\
 	return sim_show(item, page, sim_get##id);					\
 }											\
 static ssize_t sim_store##id(struct config_item *item, const char *page, size_t n)	\
 {											\
-	return sim_store(item, page, n, sim_set##id);					\
+	return sim_store(item, page, n, sim_set##id, fixed);				\
 }											\
 static struct configfs_attribute sim_attr##id = {					\
 	.ca_name = text, .ca_mode = 0644, .ca_owner = THIS_MODULE,			\
@@ -55,10 +55,12 @@ static struct configfs_attribute sim_attr##id = {					\
 }
 
 /* Make a file of sim_get_NAME() and sim_set_NAME(), which run under su_mutex. */
-#define SIM_ATTR(name) __SIM_ATTR(_##name, #name)
+#define SIM_ATTR(name) __SIM_ATTR(_##name, #name, false)
+/* The same, for what cannot be written while the device is enabled */
+#define SIM_FIXED_ATTR(name) __SIM_ATTR(_##name, #name, true)
 
-/* A file for the u32 @name in @config, an expression of "item". @set parses and stores it. */
-#define SIM_NUMBER_ATTR(name, config, set, least, most)					\
+/* A file for the u32 @name in @config, an expression of "item". @then follows a write. */
+#define SIM_NUMBER_ATTR(name, config, fixed, then, least, most)				\
 static u32 *sim_field_##name(struct config_item *item)					\
 {											\
 	return &(config).name;								\
@@ -69,9 +71,11 @@ static int sim_get_##name(struct config_item *item, char *page)				\
 }											\
 static int sim_set_##name(struct config_item *item, char *text)				\
 {											\
-	return set(item, text, #name, least, most, sim_field_##name(item));		\
+	u32 *field = sim_field_##name(item);						\
+											\
+	return sim_parse_number(text, #name, least, most, field) ?: (then);		\
 }											\
-__SIM_ATTR(_##name, #name)
+__SIM_ATTR(_##name, #name, fixed)
 
 /* configfs.c */
 extern struct configfs_subsystem sim_subsys;
@@ -79,7 +83,7 @@ extern struct configfs_subsystem sim_subsys;
 ssize_t sim_show(struct config_item *item, char *page,
 		 int (*get)(struct config_item *item, char *page));
 ssize_t sim_store(struct config_item *item, const char *page, size_t count,
-		  int (*set)(struct config_item *item, char *text));
+		  int (*set)(struct config_item *item, char *text), bool fixed);
 int sim_parse_number(const char *text, const char *what, u32 least, u32 most, u32 *out);
 struct config_group *sim_make_dev(struct config_group *parent, const char *name);
 void sim_drop_dev(struct config_group *parent, struct config_item *item);

@@ -33,7 +33,6 @@ static int sim_set_personality(struct config_item *item, char *text)
 {
 	const struct sim_personality *personality = sim_personality_parse(text);
 	struct sim_port_item *port = to_port_item(item);
-	int err;
 
 	if (!personality)
 		return -EINVAL;
@@ -42,18 +41,10 @@ static int sim_set_personality(struct config_item *item, char *text)
 		       SIM_MAX_MAD_PORT);
 		return -EINVAL;
 	}
-
-	err = sim_check_disabled(port->owner);
-	if (!err)
-		port->config.personality = personality;
-	return err;
+	port->config.personality = personality;
+	return 0;
 }
-SIM_ATTR(personality);
-
-static int sim_check_port_disabled(struct sim_port_item *port)
-{
-	return sim_check_disabled(port->owner);
-}
+SIM_FIXED_ATTR(personality);
 
 static int sim_print_verbs(char *page, size_t size, u64 verbs)
 {
@@ -89,12 +80,8 @@ static int sim_get_lacks(struct config_item *item, char *page)
 
 static int sim_set_lacks(struct config_item *item, char *text)
 {
-	int err = sim_check_port_disabled(to_port_item(item));
 	u64 verb, lacks = 0;
 	const char *name;
-
-	if (err)
-		return err;
 
 	while ((name = strsep(&text, ", \t\r\n"))) {
 		if (!*name)
@@ -107,7 +94,7 @@ static int sim_set_lacks(struct config_item *item, char *text)
 	to_port_item(item)->config.lacks = lacks;
 	return 0;
 }
-SIM_ATTR(lacks);
+SIM_FIXED_ATTR(lacks);
 
 static int sim_get_rc(struct config_item *item, char *page)
 {
@@ -118,13 +105,13 @@ static int sim_set_rc(struct config_item *item, char *text)
 {
 	struct sim_port_item *port = to_port_item(item);
 	u32 rc;
-	int err = sim_check_port_disabled(port) ?: sim_parse_number(text, "rc", 0, 1, &rc);
+	int err = sim_parse_number(text, "rc", 0, 1, &rc);
 
 	if (!err)
 		port->config.lacks = (port->config.lacks & ~RDMA_CAP_RC) | (rc ? 0 : RDMA_CAP_RC);
 	return err;
 }
-SIM_ATTR(rc);
+SIM_FIXED_ATTR(rc);
 
 static int sim_get_max_mtu(struct config_item *item, char *page)
 {
@@ -133,11 +120,8 @@ static int sim_get_max_mtu(struct config_item *item, char *page)
 
 static int sim_set_max_mtu(struct config_item *item, char *text)
 {
-	int err = sim_check_port_disabled(to_port_item(item));
 	int mtu;
 
-	if (err)
-		return err;
 	if (kstrtoint(text, 10, &mtu) || mtu != ib_mtu_enum_to_int(ib_mtu_int_to_enum(mtu))) {
 		pr_err("max_mtu must be 256, 512, 1024, 2048 or 4096\n");
 		return -EINVAL;
@@ -145,36 +129,28 @@ static int sim_set_max_mtu(struct config_item *item, char *text)
 	to_port_item(item)->config.max_mtu = mtu;
 	return 0;
 }
-SIM_ATTR(max_mtu);
-
-static int sim_set_port_number(struct config_item *item, const char *text, const char *what,
-			       u32 least, u32 most, u32 *out)
-{
-	return sim_check_port_disabled(to_port_item(item)) ?:
-	       sim_parse_number(text, what, least, most, out);
-}
+SIM_FIXED_ATTR(max_mtu);
 
 #define SIM_PORT_NUMBER(name, ...) \
-	SIM_NUMBER_ATTR(name, to_port_item(item)->config, sim_set_port_number, __VA_ARGS__)
+	SIM_NUMBER_ATTR(name, to_port_item(item)->config, true, 0, __VA_ARGS__)
 
 SIM_PORT_NUMBER(gids, SIM_MIN_GIDS, SIM_MAX_GIDS);
 SIM_PORT_NUMBER(max_msg_sz, SIM_MAX_MTU, SIM_MAX_MESSAGE);
 SIM_PORT_NUMBER(header_type, 0, 1);
 
 /* Faults can change under traffic. */
-static int sim_set_fault(struct config_item *item, const char *text, const char *what, u32 least,
-			 u32 most, u32 *out)
+static int sim_apply_faults(struct config_item *item)
 {
-	int err = sim_parse_number(text, what, least, most, out);
 	struct sim_port *port = sim_live_port(item);
 
-	if (!err && port)
+	if (port)
 		sim_link_set_faults(port, &to_port_item(item)->config.faults);
-	return err;
+	return 0;
 }
 
 #define SIM_FAULT_ATTR(name, most) \
-	SIM_NUMBER_ATTR(name, to_port_item(item)->config.faults, sim_set_fault, 0, most)
+	SIM_NUMBER_ATTR(name, to_port_item(item)->config.faults, false, sim_apply_faults(item), \
+			0, most)
 
 SIM_FAULT_ATTR(drop_ppm, SIM_PPM);
 SIM_FAULT_ATTR(delay_ms, SIM_MAX_DELAY_MS);

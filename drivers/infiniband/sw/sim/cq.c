@@ -41,14 +41,7 @@ static void sim_cq_overflow(struct sim_cq *cq, struct sim_qp *qp)
 
 	cq->overflowed = true;
 	sim_misuse(qp, "its CQ overflowed");
-	sim_event(&event, cq->ibcq.event_handler, cq->ibcq.cq_context);
-}
-
-/* What a failed completion leaves undefined is made wrong. */
-static void sim_cqe_poison(struct sim_cqe *cqe)
-{
-	cqe->wc.opcode = cqe->sends ? SIM_POISON_SEND : SIM_POISON_RECV;
-	cqe->wc.byte_len = SIM_POISON_LENGTH;
+	sim_interrupt(cq->ibcq.event_handler, &event, cq->ibcq.cq_context);
 }
 
 void sim_cq_push(struct ib_cq *ibcq, const struct sim_cqe *cqe, bool solicited)
@@ -63,8 +56,11 @@ void sim_cq_push(struct ib_cq *ibcq, const struct sim_cqe *cqe, bool solicited)
 	slot = sim_ring_vacancy(&cq->ring);
 	if (slot) {
 		*slot = *cqe;
-		if (cqe->wc.status)
-			sim_cqe_poison(slot);
+		/* What a failed completion leaves undefined is made wrong. */
+		if (cqe->wc.status) {
+			slot->wc.opcode = cqe->sends ? SIM_POISON_SEND : SIM_POISON_RECV;
+			slot->wc.byte_len = SIM_POISON_LENGTH;
+		}
 		cq->ring.count++;
 		notify = cq->armed & IB_CQ_NEXT_COMP ||
 			 (cq->armed && (solicited || cqe->wc.status));
@@ -79,7 +75,7 @@ void sim_cq_push(struct ib_cq *ibcq, const struct sim_cqe *cqe, bool solicited)
 		list_move_tail(&cq->due, &sim_cqs_due);
 }
 
-static void sim_cq_call_handlers(void *unused)
+static void sim_cq_call_handlers(struct ib_event *no_event, void *no_context)
 {
 	struct sim_cq *cq, *next;
 
@@ -93,7 +89,7 @@ static void sim_cq_call_handlers(void *unused)
 void sim_cq_notify(void)
 {
 	if (!list_empty(&sim_cqs_due))
-		sim_interrupt(sim_cq_call_handlers, NULL);
+		sim_interrupt(sim_cq_call_handlers, NULL, NULL);
 }
 
 /* Drop a QP's completions, which point at it. */

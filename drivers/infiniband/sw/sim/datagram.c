@@ -78,7 +78,7 @@ static void sim_describe_source(struct ib_wc *wc, union rdma_network_hdr *header
 		return;
 	}
 
-	/* mlx5 gives a program the header's type in place of the SL, and UCX relies on that. */
+	/* As mlx5 and hns tell a program: 0 for v1, 1 for IPv6, 2 for IPv4. UCX 1.13 needs it. */
 	if (qp->owner)
 		wc->sl = type == RDMA_NETWORK_IPV4 ? 2 : type == RDMA_NETWORK_IPV6;
 

@@ -5,45 +5,30 @@
 #include "verbs.h"
 
 /* The call that is due, under sim_lock */
-static void (*sim_due_handler)(void *data);
-static void *sim_due_data;
+static struct {
+	void (*handler)(struct ib_event *event, void *context);
+	struct ib_event *event;
+	void *context;
+} sim_due;
 
 static void sim_interrupt_handler(struct irq_work *work)
 {
-	sim_due_handler(sim_due_data);
+	sim_due.handler(sim_due.event, sim_due.context);
 }
 
 static DEFINE_IRQ_WORK(sim_irq_work, sim_interrupt_handler);
 
 /* It is over by the return, so sim_lock keeps what it uses, and no two run at once. */
-void sim_interrupt(void (*handler)(void *data), void *data)
+void sim_interrupt(void (*handler)(struct ib_event *event, void *context), struct ib_event *event,
+		   void *context)
 {
 	lockdep_assert_held(&sim_lock);
+	if (!handler)
+		return;
 
-	sim_due_handler = handler;
-	sim_due_data = data;
+	sim_due = (typeof(sim_due)){ handler, event, context };
 	irq_work_queue(&sim_irq_work);
 	irq_work_sync(&sim_irq_work);
 	/* Pairs with the cmpxchg that ends the work, which may have run on another CPU. */
 	smp_rmb();
-}
-
-struct sim_event {
-	struct ib_event *event;
-	void (*handler)(struct ib_event *event, void *context);
-	void *context;
-};
-
-static void sim_event_handler(void *data)
-{
-	const struct sim_event *call = data;
-
-	call->handler(call->event, call->context);
-}
-
-void sim_event(struct ib_event *event, void (*handler)(struct ib_event *event, void *context),
-	       void *context)
-{
-	if (handler)
-		sim_interrupt(sim_event_handler, &(struct sim_event){ event, handler, context });
 }

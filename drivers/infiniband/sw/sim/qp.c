@@ -34,7 +34,7 @@ void sim_qp_event(struct sim_qp *qp, enum ib_event_type type)
 		.event = type,
 	};
 
-	sim_event(&event, qp->ibqp.event_handler, qp->ibqp.qp_context);
+	sim_interrupt(qp->ibqp.event_handler, &event, qp->ibqp.qp_context);
 }
 
 /* Log and count a consumer's bug that some card would punish. Any context. */

@@ -68,24 +68,17 @@ static inline void *sim_ring_peek(struct sim_ring *ring)
 	return slot;
 }
 
-static inline void sim_ring_pop(struct sim_ring *ring)
+/* Return how many entries are left. */
+static inline u32 sim_ring_pop(struct sim_ring *ring)
 {
 	unsigned long flags;
+	u32 left;
 
 	spin_lock_irqsave(&ring->lock, flags);
 	__sim_ring_pop(ring);
+	left = ring->count;
 	spin_unlock_irqrestore(&ring->lock, flags);
-}
-
-static inline u32 sim_ring_count(struct sim_ring *ring)
-{
-	unsigned long flags;
-	u32 count;
-
-	spin_lock_irqsave(&ring->lock, flags);
-	count = ring->count;
-	spin_unlock_irqrestore(&ring->lock, flags);
-	return count;
+	return left;
 }
 
 #endif /* SIM_RING_H */

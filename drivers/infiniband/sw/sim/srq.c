@@ -2,8 +2,8 @@
 /* Shared receive queues. */
 #include "verbs.h"
 
-/* A receive has been taken. */
-void sim_srq_check_limit(struct sim_srq *srq)
+/* A receive has been taken, and @left remain. */
+void sim_srq_check_limit(struct sim_srq *srq, u32 left)
 {
 	struct ib_event event = {
 		.device = srq->ibsrq.device,
@@ -11,11 +11,11 @@ void sim_srq_check_limit(struct sim_srq *srq)
 		.event = IB_EVENT_SRQ_LIMIT_REACHED,
 	};
 
-	if (!srq->limit || sim_ring_count(&srq->ring) >= srq->limit)
+	if (left >= srq->limit)
 		return;
 
 	srq->limit = 0;
-	sim_event(&event, srq->ibsrq.event_handler, srq->ibsrq.srq_context);
+	sim_interrupt(srq->ibsrq.event_handler, &event, srq->ibsrq.srq_context);
 }
 
 static int sim_create_srq(struct ib_srq *ibsrq, struct ib_srq_init_attr *init,

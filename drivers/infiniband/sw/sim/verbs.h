@@ -270,9 +270,8 @@ void sim_cq_notify(void);
 void sim_cq_purge(struct ib_cq *ibcq, const struct ib_qp *ibqp);
 
 /* interrupt.c */
-void sim_interrupt(void (*handler)(void *data), void *data);
-void sim_event(struct ib_event *event, void (*handler)(struct ib_event *event, void *context),
-	       void *context);
+void sim_interrupt(void (*handler)(struct ib_event *event, void *context), struct ib_event *event,
+		   void *context);
 
 /* mcast.c */
 extern const struct ib_device_ops sim_mcast_ops;
@@ -295,7 +294,7 @@ void sim_misuse(struct sim_qp *qp, const char *what);
 
 /* srq.c */
 extern const struct ib_device_ops sim_srq_ops;
-void sim_srq_check_limit(struct sim_srq *srq);
+void sim_srq_check_limit(struct sim_srq *srq, u32 left);
 
 /* wr.c */
 void sim_wr_run(struct sim_qp *qp);

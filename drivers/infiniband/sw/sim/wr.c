@@ -33,6 +33,7 @@ enum ib_wc_status sim_recv_check(struct sim_qp *qp, const struct sim_recv_wqe *w
 void sim_recv_complete(struct sim_qp *qp, const struct sim_send_wqe *send, const struct ib_wc *wc)
 {
 	struct sim_cqe cqe = { .wc = *wc };
+	u32 left;
 
 	cqe.wc.wr_id = sim_recv_peek(qp)->wr_id;
 	cqe.wc.qp = &qp->ibqp;
@@ -49,10 +50,10 @@ void sim_recv_complete(struct sim_qp *qp, const struct sim_send_wqe *send, const
 		cqe.wc.ex.imm_data = send->imm_data;
 	}
 
-	sim_ring_pop(sim_recv_ring(qp));
+	left = sim_ring_pop(sim_recv_ring(qp));
 	sim_cq_push(qp->ibqp.recv_cq, &cqe, send->flags & IB_SEND_SOLICITED);
 	if (qp->ibqp.srq)
-		sim_srq_check_limit(to_sim_srq(qp->ibqp.srq));
+		sim_srq_check_limit(to_sim_srq(qp->ibqp.srq), left);
 }
 
 /* Take the oldest send off its queue. With @cqe, report it and the unsignaled ones before it. */
