@@ -152,6 +152,8 @@ check_verbs()
 	wait_for sim_is ACTIVE sim0/2 sim0/3 sim1/2 sim1/3
 
 	run_kunit sim_connected_test
+	run_kunit sim_keys_test
+	run_kunit sim_queues_test
 	run_kunit sim_datagram_test
 	run_kunit sim_mad_test
 	rmmod sim_rig
