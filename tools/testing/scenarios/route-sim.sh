@@ -267,6 +267,7 @@ infiniband()
 	talk "a connection has no LSO" "type=rc device=sim0 / type=rc device=sim1" \
 		"ib lso=0, ib lso=0, by LID by LID done"
 	talk "a peer in another subnet" "device=sim0 to=fec0::1 / device=sim1" "refused -ENETUNREACH"
+	check_eq "no QP has been misused" 0 "$(sim_misuses)"
 	sim_pull sim0
 	route "a pulled cable" device=sim0 "refused down"
 	sim_opensm_stop
