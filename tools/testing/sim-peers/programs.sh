@@ -70,12 +70,15 @@ ucx()
 }
 
 # libfabric ENDPOINT PROVIDER DOMAIN-SUFFIX
+#
+# When its peer disconnects, libfabric 1.17's rxm destroys the QP before it polls the CQ, and
+# so loses a last message that came since its previous poll.  Neither end may preempt the other.
 libfabric()
 {
-	local options=(-p "$2" -e "$1" -I 50 -S 1024 -c)
+	local pingpong=(chrt -f 1 fi_pingpong -p "$2" -e "$1" -I 50 -S 1024 -c)
 
-	in_pair far_listens 47592 -- fi_pingpong "${options[@]}" -d "sim1$3" -- \
-		fi_pingpong "${options[@]}" -d "sim0$3" 192.0.2.2
+	in_pair far_listens 47592 -- "${pingpong[@]}" -d "sim1$3" -- \
+		"${pingpong[@]}" -d "sim0$3" 192.0.2.2
 }
 
 # Each rank has a host of its own, and nothing but the fabric to reach the others by.
