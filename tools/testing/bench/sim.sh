@@ -33,40 +33,63 @@ compare()
 	row "$1" "$rxe" "$ours" "$2"
 }
 
-# Instructions for which the guest has not been idle, to 10 million.
+# Instructions for which the guest has not been idle.
 busy()
 {
-	awk '{ printf "%.0f\n", ($1 - $2) * 1e9 }' /proc/uptime
+	awk '$1 == "cpu0" { print $8 }' /proc/schedstat
 }
 
+# Idle workers and their stacks go after five minutes.  Slabs count by objects, not pages.
 used_kib()
 {
 	local cache
 
-	settle
+	sleep 310
 	put /proc/sys/vm/drop_caches 2
+	settle
 	for cache in /sys/kernel/slab/*/shrink; do
 		put "$cache" 1
 	done
-	put /proc/sys/vm/stat_refresh 1
-	awk '/^(SUnreclaim|VmallocUsed|Percpu):/ { sum += $2 } END { print sum }' /proc/meminfo
+	awk '/^(VmallocUsed|Percpu):/ { sum += $2 }
+	     / : tunables / { sum += $2 * $4 / 1024 }
+	     END { printf "%d\n", sum }' /proc/meminfo /proc/slabinfo
 }
 
-# measure_fabric HOSTS: from an empty module until opensm has made every port active.
-measure_fabric()
+# bring_up HOSTS: opensm ends after one sweep, so nothing spends instructions on waiting.
+bring_up()
 {
-	local before start
-
-	before=$(used_kib)
-	start=$(busy)
 	sim_two_tiers $(($1 / 8)) 8
-	sim_opensm sim0 sim$(($1 - 1)) -s 0
-	wait_for sim_all_active
-	time[$1]+=" $(($(busy) - start))"
-	sim_opensm_stop
-	memory[$1]+=" $(($(used_kib) - before))"
+	OSM_CACHE_DIR=/run OSM_TMP_DIR=/run opensm -F /dev/null -t 5000 -f /dev/null --once >/dev/null
+	rm /run/guid2*
+}
+
+take_down()
+{
+	sim_all_active
 	# shellcheck disable=SC2046 # names
 	sim_remove $(ls "$SIM")
+}
+
+measure_time()
+{
+	local start
+
+	settle
+	start=$(busy)
+	bring_up "$1"
+	settle
+	time[$1]+=" $(($(busy) - start))"
+	take_down
+}
+
+measure_memory()
+{
+	local before
+
+	before=$(used_kib)
+	bring_up "$1"
+	memory[$1]+=" $(($(used_kib) - before))"
+	take_down
 }
 
 # growth FROM TO FROM-FIGURES TO-FIGURES: for each further host, in each of the runs.
@@ -89,17 +112,21 @@ compare "ib_write_bw, 64 bytes" '>=2' ib_write_bw 64 2000
 compare "ib_write_bw, 1 MiB" '>=2' ib_write_bw 1048576 10
 compare "ib_send_lat, 64 bytes" '>=2' ib_send_lat 64 20
 compare "ib_send_lat, 1 MiB" '>=2' ib_send_lat 1048576 10
-compare "ib_send_lat -e, 64 bytes" '' ib_send_lat 64 200 -e
+# It posts its first 512 receives before it starts the clock, so a short run would omit that verb.
+compare "ib_send_lat -e, 64 bytes" '' ib_send_lat 64 2000 -e
 rmmod rdma_sim
 sim_opensm_stop
 remove_bench_port
 
 modprobe rdma_sim
-# This run only fills the caches.
-measure_fabric 8
+# This run only fills the caches, which measuring memory empties.
+bring_up 8
+take_down
 time=() memory=()
-for hosts in 8 32 64 8 32 64 8 32 64; do
-	measure_fabric $hosts
+for measure in measure_time measure_memory; do
+	for hosts in 8 32 64 8 32 64 8 32 64; do
+		$measure $hosts
+	done
 done
 table "Each further host, on two tiers" "From 8 to 32" "From 32 to 64"
 row "Set-up, in instructions" "$(growth 8 32 "${time[8]}" "${time[32]}")" \
