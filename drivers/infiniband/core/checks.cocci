@@ -23,12 +23,13 @@ expression device;
 -	rdma_cap_iw_cm(device, 1)
 +	cap_iw_cm(rdma_device_caps(device))
 
+// A wildcard listener's ids have a device, and no port.
 // Sites: 1
 @iw_cm_by_node_type@
 expression id;
 @@
 -	id->device->node_type == RDMA_NODE_RNIC
-+	cap_iw_cm(rdma_port_caps(id->device, id->port_num))
++	cap_iw_cm(rdma_device_caps(id->device))
 
 // spatch removes a switch cleanly only as a whole.
 // Sites: 1

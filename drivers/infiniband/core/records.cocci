@@ -126,7 +126,7 @@ expression id_priv;
 -	rdma_port_caps(id_priv->id.device, id_priv->id.port_num)
 +	cma_id_caps(&id_priv->id)
 
-// Sites: 22 +rdma_resolve_ib_service
+// Sites: 21 +rdma_resolve_ib_service
 @of_id@
 expression id;
 @@
@@ -155,9 +155,15 @@ expression id_priv;
 -	rdma_device_caps(id_priv->id.device)
 +	id_priv->cma_dev->cm_caps
 
+// rdma_iw_cm_id() comes before struct cma_device, and only serves "rdma resource".
 // Sites: 3
 @of_ids_device@
+identifier caller != rdma_iw_cm_id;
 struct rdma_cm_id *id;
 @@
+ caller(...) {
+ <+...
 -	rdma_device_caps(id->device)
 +	id_priv->cma_dev->cm_caps
+ ...+>
+ }
