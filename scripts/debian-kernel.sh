@@ -5,7 +5,7 @@
 # shellcheck source=scripts/lib.sh
 . "$(dirname "${BASH_SOURCE[0]}")/lib.sh"
 
-# fetch_lists SUITE: apt state of our own, here, for "apt-get -c apt.conf".
+# fetch_lists SUITE [deb-src]: apt state of our own, here, for "apt-get -c apt.conf".
 fetch_lists()
 {
 	local mirror
@@ -14,7 +14,7 @@ fetch_lists()
 	mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
 	[ -n "$mirror" ] || die "apt knows no Debian mirror"
 	mkdir -p lists/partial sources.list.d cache
-	echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]" \
+	echo "${2-deb} [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]" \
 		"$mirror $1 main" >sources.list
 	cat >apt.conf <<-END
 		Dir::Etc::SourceList "$PWD/sources.list";
