@@ -99,10 +99,15 @@ modprobe_stock()
 	insmod "$file"
 }
 
-# is_converted MODULE: whether the loaded module asks rdma_caps.
+# is_converted MODULE: whether the loaded module asks rdma_caps.  On the kernel with the
+# series, the stock ones are those that were built outside its tree.
 is_converted()
 {
-	[ -e "/sys/module/rdma_caps/holders/$1" ]
+	if [[ $KERNEL = series-* ]]; then
+		grep -qsv O "/sys/module/$1/taint"
+	else
+		[ -e "/sys/module/rdma_caps/holders/$1" ]
+	fi
 }
 
 # add_netdev NAME ADDRESS/LENGTH...: an Ethernet netdev that leads nowhere.

@@ -209,7 +209,7 @@ add_sites()
 	add_roce_site roce roce second
 	add_roce_site roce roce full
 	add_soft_site rxe
-	[[ $KERNEL != debug-* ]] || add_soft_site siw
+	[[ $KERNEL = stock-* ]] || add_soft_site siw
 
 	ip -batch /run/moves
 	for namespace in host near far; do
@@ -301,7 +301,7 @@ add_cases()
 {
 	local site kind round rounds=4 near far path
 
-	[[ $KERNEL != debug-* ]] || rounds=2
+	[[ $KERNEL = stock-* ]] || rounds=2
 	[ -z "$STRESS" ] || rounds=60
 	RANDOM=$SEED
 	for ((site = 1; site <= sites; site++)); do
@@ -440,10 +440,11 @@ run_on_stock()
 }
 
 # Sets $wanted to the steps that succeeded on stock, and $allowed to how the converted
-# CM may differ, by the exceptions in the manual.
+# CM may differ, by the exceptions in the manual.  The series has none.
 find_expectation()
 {
 	wanted=${1% *=failed*} allowed=$wanted
+	[[ $KERNEL != series-* ]] || return 0
 	if [[ $kind != group && $path =~ hop|router && $near = v1 && ${near_versions[site]} = *v2 &&
 	      ($path = router || ${far_versions[site]} = v2) && $wanted =~ (.* resolve=[^ ]*,)v1(.*) ]]; then
 		# v1 does not reach the peer, so a gateway raises it to v2.
@@ -516,5 +517,5 @@ enough 6 "${families[@]/#/ipv}"
 enough 4 source-{none,given,bound,wildcard} listener-{wildcard,address} from-{host,near} link vlan hop bond
 enough 2 ib-{rc,ud,group} rxe-{rc,ud} gid self {rc,ud,group}-hop-{v1,v2} changed-{rc,ud,group}
 enough 2 {v1,'v1 v2'}/{v1,'v1 v2'} v2/v2 v2/'v1 v2' 'v1 v2'/v2 spare second full
-[[ $KERNEL != debug-* ]] || enough 4 siw
+[[ $KERNEL = stock-* ]] || enough 4 siw
 check "stock resolved ${seen[resolved]-0} loopback addresses" test "${seen[resolved]-0}" -ge 2

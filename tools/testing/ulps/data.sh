@@ -29,6 +29,12 @@ arrived()
 	esac
 }
 
+# The series has a debug message in place of the tracepoint.
+refusals()
+{
+	if [[ $KERNEL = series-* ]]; then dmesg; else cat $TRACING/trace; fi
+}
+
 fabric=$1
 names=("${@:2}")
 [ $# -gt 1 ] || names=(smc rds nvme srp rtrs 9p nfs smb iser)
@@ -50,7 +56,11 @@ roce)
 	;;
 esac
 modprobe rdma_cm
-put $TRACING/events/rdma_caps/enable 1
+if [[ $KERNEL = series-* ]]; then
+	put /sys/kernel/debug/dynamic_debug/control 'file core/caps.c +p'
+else
+	put $TRACING/events/rdma_caps/enable 1
+fi
 
 for name in "${names[@]}"; do
 	[[ ! $fabric/$name =~ ^siw/(iser|srp|smb)$ ]] || continue
@@ -60,7 +70,7 @@ for name in "${names[@]}"; do
 	check "$name is the converted one" is_converted "${module/-/_}"
 	if [ -n "${REFUSALS[$fabric/$name]-}" ]; then
 		check_fails "$name moves nothing on $fabric" '' ulp_round_trip "$name"
-		check_match "and says why" "${REFUSALS[$fabric/$name]}" "$(<$TRACING/trace)"
+		check_match "and says why" "${REFUSALS[$fabric/$name]}" "$(refusals)"
 	else
 		before=$(arrived)
 		check "$name moves verified data on $fabric" ulp_round_trip "$name"

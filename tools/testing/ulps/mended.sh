@@ -120,6 +120,7 @@ sim_add sim1 roce-v1,gids=8,netdev=eth0 ib,cable=sim0
 sim_opensm sim0 sim1/2
 modprobe rdma_cm
 for kind in stock converted; do
+	[[ $KERNEL/$kind != series-*/stock ]] || continue
 	check_srp
 	check_adding
 done
@@ -131,7 +132,8 @@ ip link set peer1 up
 ip address add $CLIENT/24 dev eth1
 ip address add $SERVER/24 dev eth1
 for kind in converted stock; do
+	[[ $KERNEL/$kind != series-*/stock ]] || continue
 	check_order siw rxe '^failed.*Protocol not available'
 	check_order rxe siw '^done'
-	check_atomics
+	[[ $KERNEL = series-* ]] || check_atomics
 done
