@@ -30,7 +30,7 @@ test-tools:
 	@scripts/install-deps.sh $(GUEST_PACKAGES) test
 
 test: test-tools
-	@scripts/run-tests.sh -s debug-6.12 stock-6.12
+	@scripts/run-tests.sh -q -s debug-6.12 stock-6.12
 
 bench: test-tools
 	@scripts/bench.sh

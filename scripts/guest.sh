@@ -118,6 +118,8 @@ arguments+=(no_timer_check tsc=reliable "tsc_early_khz=${tsc_khz:-0}" rcupdate.r
 	rcupdate.rcu_cpu_stall_timeout=120)
 # QEMU translates a library anew at each address that it is mapped at.
 arguments+=(norandmaps)
+# Under KASAN these 512 unused devices would take a quarter of the boot.
+arguments+=(pty.legacy_count=0)
 
 # Debug kernels stall under emulated ACPI; without it, a reboot ends the guest.
 qemu=(qemu-system-x86_64 -nodefaults -no-user-config -display none -nic none -no-reboot

@@ -1,8 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# run-tests.sh [-s] KERNEL... [-- SCENARIO...]: build for each kernel, run the
+# run-tests.sh [-q] [-s] KERNEL... [-- SCENARIO...]: build for each kernel, run the
 # scenarios that ask for its flavour, and count the results.
 #
+#   -q   run a scenario that has a "# quick:" line only on the flavour named there
 #   -s   run the static checks and the host's too
 #
 # $JOBS tests run at once, $STRESS asks for their long forms, $COVERAGE is a
@@ -11,31 +12,10 @@
 
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"
+# shellcheck source=scripts/jobs.sh
+. "$top/scripts/jobs.sh"
 
 logs=$top/build/logs
-
-# judge TITLE LOG COMMAND...: the log ends in a verdict on COMMAND as a whole.
-judge()
-{
-	local start=$SECONDS
-
-	if "${@:3}" &>"$2" && ! grep -aq '^not ok ' "$2"; then
-		echo "ok - $1 ($((SECONDS - start)) s)" | tee -a "$2"
-	else
-		echo "not ok - $1" >>"$2"
-		grep -av '^ok ' "$2"
-		return 1
-	fi
-}
-
-# No more than there are cores: a starved guest spends its share on timer ticks.
-in_background()
-{
-	while [ "$(jobs -pr | wc -l)" -ge "${JOBS:-$(nproc)}" ]; do
-		wait -n || true
-	done
-	"$@" &
-}
 
 # run_scenario KERNEL FILE LOG: a scenario that checks nothing fails.  Emulating
 # two CPUs costs much more, so those that race ask for them.
@@ -59,6 +39,7 @@ run_scenarios()
 	for scenario in "${scenarios[@]}"; do
 		name=$(basename "$scenario" .sh)
 		grep -qE "^# kernels:.* ($2)( |\$)" "$scenario" || continue
+		[ -z "$quick" ] || [[ $(sed -n 's/^# quick: //p' "$scenario") =~ ^($2|)$ ]] || continue
 		# A long race has the host to itself, so that its CPUs really run at once.
 		alone=${STRESS:+$(sed -n '/^# guest:.* -c 2/p' "$scenario")}
 		[ -z "$alone" ] || wait
@@ -68,11 +49,15 @@ run_scenarios()
 	done
 }
 
-static=
-if [ "${1-}" = -s ]; then
-	static=yes
-	shift
-fi
+quick='' static=''
+while getopts qs option; do
+	case $option in
+	q) quick=yes ;;
+	s) static=yes ;;
+	*) exit 2 ;;
+	esac
+done
+shift $((OPTIND - 1))
 kernels=()
 while [ $# != 0 ] && [ "$1" != -- ]; do
 	kernels+=("$1")
@@ -107,9 +92,4 @@ if [ -n "$static" ]; then
 		in_background judge "$name on the host" "$logs/$name.host.out" "$check"
 	done
 fi
-wait
-
-passed=$(cat "$logs"/*.out | grep -ac '^ok ') || true
-failed=$(cat "$logs"/*.out | grep -ac '^not ok ') || true
-echo "$passed passed, $failed failed"
-[ "$failed" = 0 ] && [ "$passed" -gt ${#kernels[@]} ]
+sum_up "$logs" && [ "$passed" -gt ${#kernels[@]} ]

@@ -1,7 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
 # The tests that take too long for "make test".
 
-.PHONY: test-kunit test-matrix test-peers test-mutations coverage stress
+.PHONY: test-debug test-kunit test-matrix test-peers test-mutations coverage stress
+
+test-debug: test-tools
+	@scripts/run-tests.sh debug-6.12
 
 test-kunit: test-tools
 	@tools/testing/kunit-in-tree.sh

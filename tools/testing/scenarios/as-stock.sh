@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # kernels: stock debug
+# quick: stock
 # The same seeded cases on the stock and on the converted RDMA CM and IPoIB.  Each
 # step that succeeds on stock must succeed converted, with the same port and GID,
 # but for the exceptions in Documentation/consumers.rst.  $STRESS adds cases.

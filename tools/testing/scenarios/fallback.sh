@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # kernels: stock debug
+# quick: stock
 # The converted RDMA CM reaches a peer that has only the other RoCE version.
 
 # shellcheck source=kunit/guest/lib.sh

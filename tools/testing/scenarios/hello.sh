@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # kernels: stock debug
+# quick: stock
 # guest: -M drivers/infiniband/ulp/minimal
 # The guide's client and server, as one binary on the stock and the converted RDMA CM.
 

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # kernels: stock debug
+# quick: stock
 # rdma_route_probe(), against peers on which only ib_mad answers, and against one that cheats.
 
 # shellcheck source=kunit/guest/lib.sh

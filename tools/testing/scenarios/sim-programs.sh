@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # kernels: stock debug
+# quick: stock
 # Programs on the simulated fabric: rdma-core's own, and a careless one of ours.
 # With STRESS, there are more mutated requests, and every verb is taken away in turn.
 

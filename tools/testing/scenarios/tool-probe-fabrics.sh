@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # kernels: stock debug
+# quick: stock
 # "rdma-caps probe" on InfiniBand across a switch, on iWARP, and beside the converted RDMA CM.
 
 # shellcheck source=kunit/guest/lib.sh
