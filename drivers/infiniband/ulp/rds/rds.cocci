@@ -34,49 +34,75 @@ expression id;
 
 // Sites: 1
 @new_operation@
-typedef bool, u64;
+typedef bool;
 @@
  struct rds_transport {
  ...
 	int (*xmit_atomic)(...);
-+	bool (*lacks_atomics)(struct rds_connection *conn);
++	bool (*expects_atomics)(struct rds_connection *conn);
  ...
  };
 
+// 1 if the connection's latest port has atomics, -1 if not, and 0 before it has had one.
 // Sites: 1
-@ask_transport@
+@kept_in_connection@
+@@
+ struct rds_connection {
+ ...
+	int c_npaths;
++	int c_atomics;
+ ...
+ };
+
+// The test moves to where only an atomic pays for it.
+// Sites: 1
+@test_of_each_message@
 expression wanted, conn;
+statement refuse;
 @@
-	wanted &&
--	!conn->c_trans->xmit_atomic
-+	(!conn->c_trans->xmit_atomic || conn->c_trans->lacks_atomics(conn))
+-	if (wanted && !conn->c_trans->xmit_atomic) refuse
 
 // Sites: 1
-@record_in_connection@
+@ask@
 @@
- struct rds_ib_connection {
- ...
-	struct rds_ib_device *rds_ibdev;
-+	u64 i_caps;
- ...
- };
++static bool rds_conn_has_atomics(struct rds_connection *conn)
++{
++	int known = READ_ONCE(conn->c_atomics);
++
++	if (likely(known > 0))
++		return true;
++	return !known && conn->c_trans->expects_atomics &&
++	       conn->c_trans->expects_atomics(conn);
++}
++
+ int rds_cmsg_atomic(...) { ... }
 
 // Sites: 1
-@keep_record@
+@test_of_atomic@
+identifier rs, rm, args;
+@@
+ int rds_cmsg_atomic(struct rds_sock *rs, struct rds_message *rm, ...) {
+ <+...
++	if (!rds_conn_has_atomics(rm->m_conn_path->cp_conn))
++		return -EOPNOTSUPP;
++
+	args = CMSG_DATA(...);
+ ...+>
+ }
+
+// Sites: 1
+@keep@
 expression ic, rds_ibdev;
 @@
 	ic->i_pd = rds_ibdev->pd;
-+	WRITE_ONCE(ic->i_caps, rdma_port_caps(ic->i_cm_id->device, ic->i_cm_id->port_num).bits);
++	WRITE_ONCE(conn->c_atomics, rds_ib_id_has_atomics(ic->i_cm_id) ? 1 : -1);
 
 // Sites: 1
 @answer@
 @@
-+static bool rds_ib_lacks_atomics(struct rds_connection *conn)
++static bool rds_ib_expects_atomics(struct rds_connection *conn)
 +{
-+	const struct rds_ib_connection *ic = conn->c_transport_data;
-+	struct rdma_caps kept = { READ_ONCE(ic->i_caps) };
-+
-+	return rds_ib_port_lacks_atomics(kept, &conn->c_laddr, conn->c_dev_if);
++	return rds_ib_address_has_atomics(&conn->c_laddr, conn->c_dev_if);
 +}
 +
  static void rds_ib_unregister_client(void) { ... }
@@ -87,5 +113,5 @@ identifier transport, post;
 @@
  struct rds_transport transport = {
 	.xmit_atomic = post,
-+	.lacks_atomics = rds_ib_lacks_atomics,
++	.expects_atomics = rds_ib_expects_atomics,
  };

@@ -3,12 +3,18 @@
 #ifndef RDS_GLUE_H
 #define RDS_GLUE_H
 
+#include <rdma/rdma_cm.h>
 #include <rdma/rdma_route.h>
 
 #include "rds_needs.h"
 
-/* The record of the port that a connection has yet to bind, or an empty one. */
-static inline struct rdma_caps rds_ib_foresee_caps(const struct in6_addr *local, int ifindex)
+static inline bool rds_ib_id_has_atomics(const struct rdma_cm_id *id)
+{
+	return cap_masked_atomics(rdma_port_caps(id->device, id->port_num));
+}
+
+/* For a connection that has yet to bind. While no port has the address, it may try. */
+static inline bool rds_ib_address_has_atomics(const struct in6_addr *local, int ifindex)
 {
 	struct sockaddr_in6 src;
 	const struct rdma_route_query query = {
@@ -16,23 +22,14 @@ static inline struct rdma_caps rds_ib_foresee_caps(const struct in6_addr *local,
 		.needs = &rds_needs,
 	};
 	struct rdma_route_result route;
-	struct rdma_caps caps = {};
+	bool has;
 
 	rdma_gid2ip((struct sockaddr *)&src, (const union ib_gid *)local);
-	if (!rdma_route_get(&query, &route)) {
-		caps = rdma_port_caps(route.device, route.port);
-		rdma_route_put(&route);
-	}
-	return caps;
-}
-
-/* @kept is the record of the connection's latest port. If nothing is known, it may try. */
-static inline bool rds_ib_port_lacks_atomics(struct rdma_caps kept, const struct in6_addr *local,
-					     int ifindex)
-{
-	struct rdma_caps caps = kept.bits ? kept : rds_ib_foresee_caps(local, ifindex);
-
-	return caps.bits && !cap_masked_atomics(caps);
+	if (rdma_route_get(&query, &route))
+		return true;
+	has = cap_masked_atomics(rdma_port_caps(route.device, route.port));
+	rdma_route_put(&route);
+	return has;
 }
 
 #endif /* RDS_GLUE_H */
