@@ -5,12 +5,13 @@
 
 #include <rdma/rdma_needs.h>
 
+/* It asks the target to invalidate, and does so itself only if the target has not. */
 #define ISER_NEEDS {									\
 	.name		= "iser",							\
 	.required	= RDMA_CAP_RC | RDMA_CAP_RDMA_READ | RDMA_CAP_RDMA_WRITE |	\
-			  RDMA_CAP_FAST_REG | RDMA_CAP_LOCAL_INV,			\
+			  RDMA_CAP_FAST_REG,						\
 	.any_of		= RDMA_CAPS_ANY_CM,						\
-	.optional	= RDMA_CAP_SG_GAPS | RDMA_CAP_T10_PI,				\
+	.optional	= RDMA_CAP_LOCAL_INV | RDMA_CAP_SG_GAPS | RDMA_CAP_T10_PI,	\
 	.min[RDMA_LIMIT_SEND_SGE] = 2,							\
 	.min[RDMA_LIMIT_WR] = 513,							\
 	.min[RDMA_LIMIT_RESPONDER_DEPTH] = 1,						\

@@ -5,7 +5,10 @@
 
 #include <rdma/rdma_needs.h>
 
-/* A server that invalidates after each request sends it immediate data. */
+/*
+ * A server that invalidates after each request sends it immediate data.
+ * The queues of the service connection, at both ends, have a fixed length.
+ */
 #define RTRS_CLIENT_NEEDS {								\
 	.name		= "rtrs-client",						\
 	.required	= RDMA_CAP_RC | RDMA_CAP_FAST_REG | RDMA_CAP_LOCAL_INV |	\
@@ -13,6 +16,8 @@
 	.any_of		= RDMA_CAPS_ANY_CM,						\
 	.optional	= RDMA_CAP_SEND_IMM | RDMA_CAP_SG_GAPS,				\
 	.min[RDMA_LIMIT_SEND_SGE] = 2,							\
+	.min[RDMA_LIMIT_WR] = 1024,							\
+	.min[RDMA_LIMIT_CQE] = 2048,							\
 }
 
 static const struct rdma_needs rtrs_client_needs __maybe_unused = RTRS_CLIENT_NEEDS;
@@ -26,6 +31,8 @@ static const struct rdma_needs rtrs_client_needs __maybe_unused = RTRS_CLIENT_NE
 			  RDMA_CAP_WRITE_IMM | RTRS_SERVER_TO_INVALIDATE,		\
 	.any_of		= RDMA_CAPS_ANY_CM,						\
 	.optional	= RDMA_CAP_SG_GAPS,						\
+	.min[RDMA_LIMIT_WR] = 512,							\
+	.min[RDMA_LIMIT_CQE] = 1024,							\
 }
 
 static struct rdma_needs rtrs_server_needs __maybe_unused = RTRS_SERVER_NEEDS;

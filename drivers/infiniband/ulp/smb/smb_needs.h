@@ -17,12 +17,16 @@
 
 static const struct rdma_needs cifs_needs __maybe_unused = CIFS_NEEDS;
 
+/* It always grants 255 credits, and needs a few more work requests for reads and writes. */
 #define KSMBD_NEEDS(send_sge) {								\
 	.name		= "ksmbd",							\
 	.required	= RDMA_CAP_RC | RDMA_CAP_RDMA_READ | RDMA_CAP_RDMA_WRITE |	\
 			  RDMA_CAP_FAST_REG,						\
 	.any_of		= RDMA_CAPS_ANY_CM,						\
 	.min[RDMA_LIMIT_SEND_SGE] = (send_sge),						\
+	.min[RDMA_LIMIT_WR] = 264,							\
+	.min[RDMA_LIMIT_CQE] = 264,							\
+	.min[RDMA_LIMIT_FAST_REG_PAGES] = 2,						\
 	.min[RDMA_LIMIT_READ_DEPTH] = 1,						\
 }
 

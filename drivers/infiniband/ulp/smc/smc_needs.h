@@ -11,6 +11,8 @@
 	.required	= RDMA_CAP_RC | RDMA_CAP_RDMA_WRITE | RDMA_CAP_FAST_REG,	\
 	.any_of		= RDMA_CAP_ROCE_V1_ADDRESS | RDMA_CAP_ROCE_V2_ADDRESS,		\
 	.min[RDMA_LIMIT_SEND_SGE] = 2,							\
+	.min[RDMA_LIMIT_WR] = 48,							\
+	.min[RDMA_LIMIT_FAST_REG_PAGES] = 4,						\
 	.min[RDMA_LIMIT_READ_DEPTH] = 1,						\
 	.min[RDMA_LIMIT_RESPONDER_DEPTH] = 1,						\
 	.min[RDMA_LIMIT_CQE] = 32766,							\
