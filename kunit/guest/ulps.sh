@@ -14,10 +14,13 @@
 
 CLIENT=192.0.2.1
 SERVER=192.0.2.2
+CLIENT6=2001:db8::1
+SERVER6=2001:db8::2
 CONVERTED=$TOP/build/$KERNEL/ulps/modules
 TARGET=/sys/kernel/config/target
 SRP_GUID=0002c90300a0b0c0
 ULP_TIMEOUT=60
+ULP_BLOCKS=8
 IQN=iqn.2027-01.org.example
 
 # In the order of loading.
@@ -26,6 +29,8 @@ declare -gA ULP_MODULES=(
 	[rds]='rds rds_rdma' [smc]=smc [rtrs]='rtrs-core rtrs-client rtrs-server' [smb]='cifs ksmbd'
 	[9p]=9pnet_rdma
 )
+# From Linux 7.3 the RDMA code of both is in one module.
+[ ! -e "$CONVERTED/smbdirect.ko" ] || ULP_MODULES[smb]=smbdirect
 declare -gA ULP_OPTIONS=([ib_srpt]=srpt_service_guid=0x$SRP_GUID [rtrs-server]=sess_queue_depth=4)
 
 ulp_load()
@@ -56,13 +61,16 @@ ulp_unload()
 	done
 }
 
-# ulp_join NETDEV NETDEV: make all traffic between $CLIENT, on the first, and $SERVER, on
-# the second, cross the cable.  Most ULPs run only in the initial namespace.
+# ulp_join NETDEV NETDEV [-6]: make all traffic between $CLIENT, on the first, and $SERVER,
+# on the second, cross the cable.  Most ULPs run only in the initial namespace.
 ulp_join()
 {
-	ip -batch - <<-END
-		route replace $SERVER dev $1 src $CLIENT table 100
-		route replace $CLIENT dev $2 src $SERVER table 100
+	local client=$CLIENT server=$SERVER
+
+	[ $# = 2 ] || client=$CLIENT6 server=$SERVER6
+	ip "${@:3}" -batch - <<-END
+		route replace $server dev $1 src $client table 100
+		route replace $client dev $2 src $server table 100
 		rule add pref 2 table local
 		rule add pref 1 iif lo table 100
 		rule delete pref 0
@@ -74,15 +82,22 @@ ulp_soft_pair()
 {
 	client_port=${1}0/1 server_port=${1}1/1
 	ip link add veth0 type veth peer name veth1 && sim_address veth0 1 && sim_address veth1 2 &&
-	add_soft_device "$1" "${1}0" veth0 && add_soft_device "$1" "${1}1" veth1 && ulp_join veth0 veth1 &&
-	{ [ "$1" = siw ] || { wait_for sim_has_gid rxe0 $CLIENT && wait_for sim_has_gid rxe1 $SERVER; }; }
+	add_soft_device "$1" "${1}0" veth0 && add_soft_device "$1" "${1}1" veth1 && ulp_join veth0 veth1 ||
+		return
+	if [ "$1" = rxe ]; then
+		wait_for sim_has_gid rxe0 $CLIENT && wait_for sim_has_gid rxe1 $SERVER
+	else
+		# srpt listens on IPv6, and there the RDMA CM drops siw's requests from IPv4.
+		srp_path="src=[$CLIENT6],dest=[$SERVER6]:5555"
+		ulp_join veth0 veth1 -6
+	fi
 }
-client_port=sim0/1 server_port=sim1/1
+client_port=sim0/1 server_port=sim1/1 srp_path=src=$CLIENT,dest=$SERVER:5555
 
 # ulp_transfer NAME [BLOCKS]: of 64 KiB.  They reach the server's storage, and read back.
 ulp_transfer()
 {
-	local blocks=${2:-8}
+	local blocks=${2:-$ULP_BLOCKS}
 
 	case $1 in
 	rds | smc)
@@ -92,7 +107,9 @@ ulp_transfer()
 		head -c $((blocks * 65536)) /dev/urandom >/run/written &&
 		timeout $ULP_TIMEOUT dd if=/run/written of="$near" bs=64k oflag=direct conv=notrunc status=none &&
 		cmp -n $((blocks * 65536)) /run/written <(dd if="$far" bs=64k "${far_flags[@]}" status=none) &&
-		timeout $ULP_TIMEOUT dd if="$near" bs=64k count="$blocks" iflag=direct status=none | cmp - /run/written
+		timeout $ULP_TIMEOUT dd if="$near" bs=64k count="$blocks" iflag=direct status=none | cmp - /run/written &&
+		# Unlike a read or a write, NFS registers a listing in several regions.
+		{ [ "$1" != nfs ] || [ "$(timeout $ULP_TIMEOUT ls "${near%/*}")" = file ]; }
 		;;
 	esac
 }
@@ -223,13 +240,14 @@ close_lun()
 	remove_if_there "$1"/lun/lun_0{/disk,} "$1" "${1%/*}" "${1%/*/*}" $TARGET/core/iblock_0{/disk,}
 }
 
+# A portal always listens on TCP too, at the port that iWARP needs: so do that elsewhere.
 iser_serve()
 {
 	local group=$TARGET/iscsi/$IQN:disk/tpgt_1
 
 	serve_lun $group && put $group/attrib/authentication 0 && put $group/attrib/generate_node_acls 1 &&
 	put $group/attrib/demo_mode_write_protect 0 &&
-	mkdir $group/np/$SERVER:3260 && put $group/np/$SERVER:3260/iser 1 && put $group/enable 1
+	unshare -n mkdir $group/np/$SERVER:3260 && put $group/np/$SERVER:3260/iser 1 && put $group/enable 1
 }
 
 iser_node()
@@ -240,8 +258,8 @@ iser_node()
 iser_connect()
 {
 	mkdir -p /etc/iscsi /run/lock/iscsi && echo "InitiatorName=$IQN:client" >/etc/iscsi/initiatorname.iscsi &&
-	printf 'node.session.%s\n' 'initial_login_retry_max = 1' 'cmds_max = 16' 'timeo.replacement_timeout = 5' \
-		>/etc/iscsi/iscsid.conf || return
+	printf 'node.%s\n' session.{'initial_login_retry_max = 1','cmds_max = 16','timeo.replacement_timeout = 5'} \
+		"conn[0].timeo.login_timeout = $((ULP_TIMEOUT / 4 + 1))" >/etc/iscsi/iscsid.conf || return
 	iscsid -f &>/run/iscsid.log &
 	iscsid=$!
 	wait_for grep -q ISCSIADM /proc/net/unix && iser_node -o new && iser_node --login &&
@@ -273,7 +291,7 @@ srp_serve()
 	acl=$(gid_of $client_port)
 	acl=$srp_group/acls/0x0000000000000000${acl:16}
 	serve_lun "$srp_group" && put $TARGET/srpt/discovery_auth/rdma_cm_port 5555 &&
-	put "$srp_group/attrib/srp_sq_size" 256 && mkdir -p "$acl/lun_0" &&
+	put "$srp_group/attrib/srp_sq_size" 64 && mkdir -p "$acl/lun_0" &&
 	ln -s "$srp_group/lun/lun_0" "$acl/lun_0/disk" && put "$srp_group/enable" 1
 }
 
@@ -281,7 +299,7 @@ srp_serve()
 srp_connect()
 {
 	put "/sys/class/infiniband_srp/srp-${client_port/\//-}/add_target" \
-		"id_ext=$SRP_GUID,ioc_guid=$SRP_GUID,queue_size=2,ch_count=1,${1:-src=$CLIENT,dest=$SERVER:5555}" &&
+		"id_ext=$SRP_GUID,ioc_guid=$SRP_GUID,queue_size=2,ch_count=1,${1:-$srp_path}" &&
 	PATIENCE=15 wait_for find_disk sd
 }
 
@@ -324,10 +342,11 @@ rtrs_close()
 	done
 }
 
+# smb_serve [SETTING]...
 smb_serve()
 {
-	serve_directory && : >/run/ksmbd.users &&
-	printf '%s\n' '[global]' 'map to guest = bad user' 'guest account = root' 'smb2 max read = 1048576' \
+	serve_directory && modprobe -a ksmbd cifs && : >/run/ksmbd.users &&
+	printf '%s\n' '[global]' "$@" 'map to guest = bad user' 'guest account = root' 'smb2 max read = 1048576' \
 		'smb2 max write = 1048576' 'smbd max io size = 524288' '[disk]' 'path = /run/export' 'guest ok = yes' \
 		'read only = no' >/run/ksmbd.conf || return
 	setsid ksmbd.mountd --nodetach --config=/run/ksmbd.conf --users=/run/ksmbd.users &>/run/ksmbd.log &
@@ -347,7 +366,8 @@ smb_close()
 	[ -z "${ksmbd-}" ] || { kill -KILL -- "-$ksmbd" && wait "$ksmbd"; } 2>/dev/null
 	ksmbd=
 	rm -f /tmp/ksmbd.lock /run/ksmbd.lock
-	put /sys/class/ksmbd-control/kill_server hard
+	put /sys/class/ksmbd-control/kill_server hard &&
+	{ [ "${ULP_MODULES[smb]}" != smbdirect ] || { wait_for rmmod cifs && wait_for rmmod ksmbd; }; }
 }
 
 9p_serve()

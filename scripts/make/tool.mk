@@ -57,7 +57,8 @@ uninstall-tool:
 # The programs that scenarios and benchmarks run.
 TOOL_TESTERS := $(patsubst tools/testing/programs/%.c,build/tool/%,$(wildcard tools/testing/programs/*.c))
 
-$(TOOL_TESTERS): build/tool/%: tools/testing/programs/%.c $(wildcard include/uapi/rdma/*.h)
+$(TOOL_TESTERS): build/tool/%: tools/testing/programs/%.c \
+		$(wildcard include/uapi/rdma/*.h tools/testing/programs/*.h)
 	$(call link-tool,$(PROGRAM_FLAGS) $<)
 
 build/tool/ynl:
@@ -76,4 +77,4 @@ lint-programs = for file in $(2); do \
 # sparse sees the rules in the module's build, where it knows the byte order of their types.
 lint-tool:
 	$(call lint-programs,$(TOOL_FLAGS),$(wildcard tools/rdma-caps/*.c tools/testing/rules/*.c))
-	$(call lint-programs,$(PROGRAM_FLAGS),$(wildcard tools/testing/programs/*.c))
+	$(call lint-programs,$(PROGRAM_FLAGS),$(wildcard tools/testing/programs/*.c) tools/testing/ulps/count-pages.c)

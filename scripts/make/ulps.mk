@@ -19,3 +19,7 @@ build/tool/ulp-needs.csv: tools/testing/ulps/needs-table.c $(TOOL_INPUTS)
 	@mkdir -p $(@D)
 	$(CC) $(TOOL_FLAGS) -Itools/rdma-caps $< tools/rdma-caps/ulps.c $(RULES_SOURCES) -o $(@D)/needs-table
 	$(@D)/needs-table >$@
+
+build/tool/count-pages.so: tools/testing/ulps/count-pages.c tools/testing/ulps/qemu-plugin.h
+	@mkdir -p $(@D)
+	$(CC) $(PROGRAM_FLAGS) $(CFLAGS) -shared -fPIC $< -o $@

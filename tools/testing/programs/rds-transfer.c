@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * rds-transfer FROM TO [MESSAGES|atomic]: send messages between two local addresses by
- * RDS over RDMA. With "atomic" it first offers a fetch-and-add, and prints the answer.
+ * rds-transfer FROM TO [MESSAGES|paced|atomic]: send messages between two local addresses
+ * by RDS over RDMA. With "atomic" it first offers a fetch-and-add, and prints the answer.
  */
 
 #include <arpa/inet.h>
@@ -12,6 +12,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
+
+#include "pace.h"
 
 static int bound_socket(const char *text, struct sockaddr_in *address)
 {
@@ -68,16 +70,17 @@ int main(int argc, char **argv)
 	size_t i;
 
 	if (argc < 3)
-		errx(2, "usage: rds-transfer FROM TO [MESSAGES|atomic]");
+		errx(2, "usage: rds-transfer FROM TO [MESSAGES|paced|atomic]");
 	sender = bound_socket(argv[1], &from);
 	receiver = bound_socket(argv[2], &to);
 	prepare_to_accept(receiver, &from);
 	if (argc > 3 && !strcmp(argv[3], "atomic"))
 		offer_atomic(sender, &to);
 	else if (argc > 3)
-		messages = atoi(argv[3]);
+		messages = parse_messages(argv[3]);
 
 	for (message = 0; message < messages; message++) {
+		await_turn(messages);
 		for (i = 0; i < sizeof(sent); i++)
 			sent[i] = random();
 		if (sendto(sender, sent, sizeof(sent), 0, (struct sockaddr *)&to, sizeof(to)) < 0)
@@ -85,6 +88,7 @@ int main(int argc, char **argv)
 		if (recv(receiver, received, sizeof(received), 0) != sizeof(sent) ||
 		    memcmp(sent, received, sizeof(sent)))
 			errx(1, "message %d did not arrive as it was sent", message);
+		end_turn(messages);
 	}
 	return 0;
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * smc-transfer FROM TO [MESSAGES]: send messages between two local addresses by
- * SMC-R. It fails if the connection has fallen back on TCP.
+ * smc-transfer FROM TO [MESSAGES|paced]: send messages between two local addresses
+ * by SMC-R. It fails if the connection has fallen back on TCP.
  */
 
 #include <arpa/inet.h>
@@ -10,8 +10,10 @@
 #include <libmnl/libmnl.h>
 #include <linux/genetlink.h>
 #include <linux/smc.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -22,6 +24,8 @@
 #define __constant_cpu_to_be32 ___constant_swab32
 #endif
 #include <linux/tcp.h>
+
+#include "pace.h"
 
 #define MESSAGE_LEN	16384
 
@@ -105,19 +109,19 @@ static void receive(int listener, int messages)
 
 int main(int argc, char **argv)
 {
-	int sender, listener, status, messages = argc > 3 ? atoi(argv[3]) : 64;
+	int sender, listener, status, messages = argc > 3 ? parse_messages(argv[3]) : 64;
 	static unsigned char sent[MESSAGE_LEN];
 	struct sockaddr_in from, to;
 	char ack;
 
 	if (argc < 3 || messages < 1)
-		errx(2, "usage: smc-transfer FROM TO [MESSAGES]");
+		errx(2, "usage: smc-transfer FROM TO [MESSAGES|paced]");
 	listener = bound_socket(argv[2], &to);
 	name_enterprise();
 	if (listen(listener, 1))
 		err(1, "listen");
 	if (!fork()) {
-		alarm(100);
+		prctl(PR_SET_PDEATHSIG, SIGKILL);
 		receive(listener, messages);
 		return 0;
 	}
@@ -125,10 +129,12 @@ int main(int argc, char **argv)
 	sender = bound_socket(argv[1], &from);
 	if (connect(sender, (struct sockaddr *)&to, sizeof(to)))
 		err(1, "connect");
-	while (messages--) {
+	for (int message = 0; message < messages; message++) {
+		await_turn(messages);
 		fill(sent);
 		if (write(sender, sent, MESSAGE_LEN) != MESSAGE_LEN || read(sender, &ack, 1) != 1)
 			err(1, "send");
+		end_turn(messages);
 	}
 	return wait(&status) < 0 || status;
 }

@@ -1,7 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# cost.sh NAME...: the instructions for each I/O of the stock and the converted ULPs,
-# in a guest that counts them.  Both ends and the simulated RoCE ports are counted.
+# cost.sh NAME...: the instructions that the stock and the converted ULPs run for a write
+# and a read, or a message, on simulated RoCE.  count-pages.c counts those in the ULP's
+# modules, at both ends, and in rdma_caps.
 
 # shellcheck source=kunit/guest/lib.sh
 . "$TOP/kunit/guest/lib.sh"
@@ -10,72 +11,85 @@
 # shellcheck source=kunit/guest/ulps.sh
 . "$TOP/kunit/guest/ulps.sh"
 
-RUNS=2
+FIRST_PAGE=0xffffffffa0000
+SAMPLES=20
 
-# Set $busy to the nanoseconds that the CPU has not been idle.
-read_busy()
+# Set $code to the first page of each module's code and the number of them.  The last
+# function may run on into the page after its own.
+find_code()
 {
-	local now idle waiting
+	local module first last
 
-	read -r now idle waiting < <(awk '/^now at/ { now = $3 } /idle_sleeptime/ { idle = $(NF - 1) }
-		/iowait_sleeptime/ { print now, idle, $(NF - 1); exit }' /proc/timer_list)
-	busy=$((now - idle - waiting))
+	code=()
+	grep -P '^\S+ [tT] .*\]$' /proc/kallsyms | sort >/run/functions
+	for module in ${ULP_MODULES[$name]} rdma_caps; do
+		read -r first last < <(grep -F "[${module//-/_}]" /run/functions | sed -n '1p; $p' | cut -c-13 | xargs)
+		code+=("$((0x$first - FIRST_PAGE)):$((0x$last - 0x$first + 2))")
+	done
 }
 
-# run_ios COUNT: messages, or direct reads and writes of one page, which is never split.
-run_ios()
+# Set $counted to the instructions run there so far.
+read_counts()
+{
+	local range count
+
+	counted=0
+	for range in "${code[@]}"; do
+		for count in $(od -An -v -tu8 -j $((${range%:*} * 8)) -N $((${range#*:} * 8)) /run/out/pages); do
+			counted=$((counted + count))
+		done
+	done
+}
+
+# Of one page, which is never split.
+one_io()
 {
 	case $name in
 	rds | smc)
-		"$name-transfer" $CLIENT $SERVER "$1"
+		echo >&"${sender[1]}" && read -r -u "${sender[0]}"
 		;;
 	*)
-		dd if=/dev/zero of="$near" bs=4k count=$(($1 / 2)) oflag=direct conv=notrunc status=none
-		dd if="$near" of=/dev/null bs=4k count=$(($1 / 2)) iflag=direct status=none
+		dd if=/dev/zero of="$near" bs=4k count=1 oflag=direct conv=notrunc status=none
+		dd if="$near" of=/dev/null bs=4k count=1 iflag=direct status=none
 		;;
 	esac
 }
 
-# measure KIND COUNT: keep the least that so many I/Os take, since timers only add.
+# Set $least to the fewest that one I/O takes, since timers and acknowledgments only add.
 measure()
 {
-	local start run
+	local sample before
 
-	for ((run = 0; run < RUNS; run++)); do
-		read_busy
-		start=$busy
-		run_ios "$2"
-		read_busy
-		((${least[$1$2]-1 << 62} <= busy - start)) || least[$1$2]=$((busy - start))
+	[[ ! $name =~ ^(rds|smc)$ ]] || coproc sender { exec "$name-transfer" $CLIENT $SERVER paced; }
+	one_io
+	find_code
+	read_counts
+	least=$((1 << 62))
+	for ((sample = 0; sample < SAMPLES; sample++)); do
+		one_io
+		sleep 0.05
+		before=$counted
+		read_counts
+		least=$((counted - before < least ? counted - before : least))
 	done
-}
-
-# What starting a program costs drops out of the difference.
-per_io()
-{
-	echo $(((${least[$1$((ios + 2))]} - ${least[${1}2]}) / ios))
+	stop "${sender_PID-}"
 }
 
 sim_roce_pair roce-v1 roce-v1
 ulp_join veth0 veth1
 modprobe rdma_cm
 
+declare -A cost
 for name; do
-	declare -A least=()
-	# Enough to drown what starting a program varies by.  A message is dearer than a page.
-	ios=4000
-	[[ ! $name =~ ^(rds|smc)$ ]] || ios=256
-	for kind in stock converted converted stock; do
+	for kind in stock converted; do
 		ulp_load $kind "$name"
 		"${name}_serve"
 		"${name}_connect"
-		measure $kind $((ios + 2))
-		measure $kind 2
+		measure
+		cost[$kind]=$least
 		"${name}_close"
 		ulp_unload "$name"
 	done
-	stock=$(per_io stock) converted=$(per_io converted)
-	echo "# $name: stock $stock, converted $converted"
-	# Timers and the allocator's state move the count a little.
-	check "$name costs no more than stock, within 1%" test $((converted * 100)) -le $((stock * 101)) -a "$stock" -gt 0
+	echo "# $name: stock ${cost[stock]}, converted ${cost[converted]}"
+	check "$name costs no more than stock" test 0 -lt "${cost[converted]}" -a "${cost[converted]}" -le "${cost[stock]}"
 done

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # data.sh rxe|siw|ib|roce [NAME]...: each converted ULP moves verified data on that
 # fabric, or refuses it where the stock one cannot run either.  InfiniBand and RoCE v1
-# are simulated.  Documentation/in-tree-ulps.rst says why three are left out on siw.
+# are simulated.
 
 # shellcheck source=kunit/guest/lib.sh
 . "$TOP/kunit/guest/lib.sh"
@@ -40,8 +40,14 @@ names=("${@:2}")
 [ $# -gt 1 ] || names=(smc rds nvme srp rtrs 9p nfs smb iser)
 
 case $fabric in
-rxe | siw)
-	ulp_soft_pair "$fabric"
+rxe)
+	ulp_soft_pair rxe
+	;;
+siw)
+	# siw_accept() overlooks a Send that arrives before it returns.  On a wire none is so
+	# quick, so let packets wait for an idle CPU.  This needs "thread_backlog_napi".
+	chrt --idle -p 0 "$(pgrep backlog_napi)"
+	ulp_soft_pair siw
 	;;
 ib)
 	modprobe rdma_sim pair=ib
@@ -63,7 +69,6 @@ else
 fi
 
 for name in "${names[@]}"; do
-	[[ ! $fabric/$name =~ ^siw/(iser|srp|smb)$ ]] || continue
 	: >$TRACING/trace
 	ulp_load converted "$name"
 	module=${ULP_MODULES[$name]##* }
@@ -71,6 +76,9 @@ for name in "${names[@]}"; do
 	if [ -n "${REFUSALS[$fabric/$name]-}" ]; then
 		check_fails "$name moves nothing on $fabric" '' ulp_round_trip "$name"
 		check_match "and says why" "${REFUSALS[$fabric/$name]}" "$(refusals)"
+		ulp_unload "$name"
+		ulp_load stock "$name"
+		check_fails "nor does the stock one" '' ulp_round_trip "$name"
 	else
 		before=$(arrived)
 		check "$name moves verified data on $fabric" ulp_round_trip "$name"

@@ -5,61 +5,86 @@
 
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/../../../scripts/lib.sh"
+# shellcheck source=scripts/jobs.sh
+. "$top/scripts/jobs.sh"
 
 # Debian's kernel is many times faster, but lacks these two.
 ON_STOCK=(nvme nfs iser srp rds smc 9p)
 ON_DEBUG=(rtrs smb)
+SLOW_SIDES=(smb\ {cifs,ksmbd} rtrs\ rtrs-{client,server})
 logs=$top/build/ulp-logs
-failed=0
 
-# run KERNEL GUEST-OPTION SCRIPT [ARG]...
+# run_guest LOG KERNEL SCRIPT [ARG]...: one that checks nothing fails.  A stock module's last
+# trial ends the guest early, with its result or with a fault that the kernel reports.
+run_guest()
+{
+	"$top/scripts/guest.sh" -n -c 1 -m 2048 -t 3600 -k "$2" "${options[@]}" -l "$1.console" \
+		"$top/tools/testing/ulps/$3.sh" "${@:4}" ||
+		[[ $(<"$1.out") =~ 'stock: tried '.*('stock: fails '|'the kernel reported a fault') ]] || return
+	grep -aq '^ok ' "$1.out"
+}
+
+# run KERNEL SCRIPT [ARG]...: in a guest with $options.
 run()
 {
-	local title="${*:3} on $1" start=$SECONDS log
+	local title="${*:2} on $1" log
 
 	log=$logs/${title// /-}
-	if "$top/scripts/guest.sh" -n -c 1 -m 2048 -t 1800 -k "$1" "$2" -l "$log.console" \
-		"$top/tools/testing/ulps/$3.sh" "${@:4}" &>"$log.out" && grep -aq '^ok ' "$log.out"; then
-		grep -a '^# ' "$log.out" || true
-		echo "ok - $title ($(grep -ac '^ok ' "$log.out") checks, $((SECONDS - start)) s)"
-	else
-		grep -av '^ok ' "$log.out" || true
-		echo "not ok - $title"
-		failed=1
-	fi
+	in_background judge "$title" "$log.out" run_guest "$log" "$@"
+}
+
+# run_counted KERNEL NAME...
+run_counted()
+{
+	local counts=$logs/counts.$1
+
+	mkdir "$counts"
+	# With "-i" the timers, which shift the order of the work, seldom fire.
+	options=(-i -o "$counts" -p "${top//,/,,}/build/tool/count-pages.so,counts=${counts//,/,,}/pages")
+	run "$1" cost "${@:2}"
 }
 
 [ $# != 0 ] || set -- data mended needs cost
 for part; do
 	[[ $part =~ ^(data|mended|needs|cost)$ ]] || die "'$part' is not one of data, mended, needs and cost"
 done
+rm -rf "$logs"
 mkdir -p "$logs"
-"$top/scripts/build-ulps.sh" ulps-6.12
-"$top/scripts/build-ulps.sh" stock-6.12
+for kernel in ulps-6.12 ulps-7.3 stock-6.12; do
+	"$top/scripts/build-ulps.sh" $kernel
+done
 
+say "Testing; the logs are in build/ulp-logs"
 for part; do
+	options=()
 	case $part in
 	data)
-		for fabric in rxe siw ib; do
-			run ulps-6.12 -n data $fabric
-		done
-		run stock-6.12 -n data roce "${ON_STOCK[@]}"
+		run ulps-6.12 data rxe
+		run ulps-6.12 data ib
+		run ulps-7.3 data rxe
+		run stock-6.12 data roce "${ON_STOCK[@]}"
+		options=(-a thread_backlog_napi)
+		run ulps-6.12 data siw
 		;;
 	mended)
-		run ulps-6.12 -n mended
+		run ulps-6.12 mended
+		run ulps-7.3 mended-smb
 		;;
 	needs)
-		for name in "${ON_STOCK[@]}"; do
-			run stock-6.12 -n needs "$name"
-		done
-		for name in "${ON_DEBUG[@]}"; do
-			run ulps-6.12 -n needs "$name"
-		done
+		while read -ra words; do
+			kernel='stock-6.12'
+			[[ " ${ON_DEBUG[*]} " != *" ${words[0]} "* ]] || kernel='ulps-6.12'
+			# Much of a failing trial is waiting.
+			JOBS=$((${JOBS:-$(nproc)} * 2)) run $kernel needs "${words[@]}"
+		done < <(printf '%s\n' "${SLOW_SIDES[@]}" "${ON_STOCK[@]}" && grep '^[a-z]' "$top/tools/testing/ulps/fatal")
 		;;
 	cost)
-		run stock-6.12 -i cost "${ON_STOCK[@]}"
-		run ulps-6.12 -i cost "${ON_DEBUG[@]}"
+		make -s -C "$top" build/tool/count-pages.so
+		run_counted ulps-6.12 "${ON_DEBUG[@]}"
+		run_counted stock-6.12 "${ON_STOCK[@]}"
 		;;
 	esac
 done
-exit $failed
+wait
+grep -sah '^# .*: stock ' "$logs"/cost-*.out || true
+sum_up "$logs"
