@@ -87,7 +87,7 @@ caps_file()
 	echo "/sys/class/infiniband/$1/ports/$2/caps/$3"
 }
 
-# modprobe_stock MODULE: load the kernel's own build, not the converted one.
+# modprobe_stock MODULE [PARAMETER]...: load the kernel's own build, not the converted one.
 modprobe_stock()
 {
 	local file depends
@@ -96,7 +96,7 @@ modprobe_stock()
 	depends=$(modinfo -F depends "$file")
 	# shellcheck disable=SC2086 # a list
 	modprobe -a ${depends//,/ }
-	insmod "$file"
+	insmod "$file" "${@:2}"
 }
 
 # is_converted MODULE: whether the loaded module asks rdma_caps.  On the kernel with the

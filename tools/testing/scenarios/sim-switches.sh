@@ -199,7 +199,8 @@ read_lids
 check_eq "ibnetdiscover finds them" "$hosts" "$(grep -c ^Ca /run/topology)"
 
 put /proc/sys/net/ipv6/conf/default/accept_dad 0
-modprobe_stock ib_ipoib
+# Its usual receive buffers take 17 MiB for each host.
+modprobe_stock ib_ipoib recv_queue_size=32
 sim_address ib0 1
 for ((host = 1; host < hosts; host++)); do
 	echo "link set ib$host up"
