@@ -216,12 +216,13 @@ sim_tcp_listens()
 # sim_client_server CLIENT SERVER COMMAND...: run a pingpong or a perftest between two devices.
 sim_client_server()
 {
-	local server
+	local server limit=${PATIENCE:-600}
 
 	[ "$(</sys/class/net/lo/operstate)" != down ] || ip link set lo up
-	timeout 600 "${@:3}" -d "$2" &
+	timeout "$limit" "${@:3}" -d "$2" &
 	server=$!
-	wait_for sim_tcp_listens 18515 && timeout 600 "${@:3}" -d "$1" 127.0.0.1 && wait $server && return
+	wait_for sim_tcp_listens 18515 && timeout "$limit" "${@:3}" -d "$1" 127.0.0.1 &&
+		wait $server && return
 	kill $server
 	return 1
 }

@@ -9,6 +9,9 @@
 # shellcheck source=kunit/guest/sim.sh
 . "$TOP/kunit/guest/sim.sh"
 
+# The guest's clock leaps whenever it waits for one of the host's files.
+PATIENCE=10000
+
 # per_message CLIENT SERVER TEST BYTES COUNT [OPTION]...: of three runs.  The programs give
 # way to the kernel's workers, so that they do not spin while those have work.
 per_message()
