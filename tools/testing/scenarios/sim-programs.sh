@@ -4,6 +4,7 @@
 # quick: stock
 # Programs on the simulated fabric: rdma-core's own, and a careless one of ours.
 # With STRESS, there are more mutated requests, and every verb is taken away in turn.
+# An argument is the number of those requests.
 
 # shellcheck source=kunit/guest/lib.sh
 . "$TOP/kunit/guest/lib.sh"
@@ -97,7 +98,7 @@ check_eq "every verb works" "$VERBS" "$(sim-verbs verbs)"
 check "a program reaches only memory that was registered for it" as_nobody sim-verbs memory
 check "its objects count against its limit, until it lets go of them" as_nobody sim-verbs limits
 check "mutated requests leave the bytes around an MR alone" \
-	as_nobody sim-verbs mutated $((STRESS ? 100000 : 300))
+	as_nobody sim-verbs mutated "${1:-$((STRESS ? 100000 : 300))}"
 if [ -e /proc/self/fail-nth ]; then
 	aim_faults ib_uverbs 16
 	check "each allocation of each verb fails cleanly" sim-verbs faults
