@@ -329,6 +329,8 @@ rtrs_connect()
 {
 	modprobe rnbd_client && put /sys/class/rnbd-client/ctl/map_device \
 		"sessname=disk path=ip:$CLIENT,ip:$SERVER device_path=$far" &&
+	# The default policy hides the path from a request that preempts another.
+	put /sys/class/rtrs-client/disk/mpath_policy round-robin &&
 	PATIENCE=15 wait_for find_disk rnbd
 }
 

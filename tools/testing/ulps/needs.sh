@@ -34,6 +34,8 @@ declare -A SIDES=(
 	[srp]='srp:sim0 srpt:sim1' [rds]='rds:sim0' [smc]=smc:sim0 [smb]='cifs:sim0 ksmbd:sim1'
 	[rtrs]='rtrs-client:sim0 rtrs-server:sim1' [9p]=9p:sim0
 )
+# What a ULP logs on the least port, as it goes without an optional verb.
+declare -A LOSSES=([nvmet-rdma]='SRQ requested but not supported' [srp]='FR is not supported')
 # nvmet answers with a send that invalidates if the host asks for one, as Linux's does.
 declare -A FOR_THE_PEER=([nvmet-rdma]=fast-reg)
 
@@ -62,7 +64,7 @@ set_up()
 	done
 	sim_cable sim0 sim1 && wait_for sim_is ACTIVE sim0 sim1 &&
 	wait_for sim_has_gid sim0 $CLIENT && wait_for sim_has_gid sim1 $SERVER &&
-	: >$TRACING/trace && ulp_load "$1" "$name" && ask_for_least
+	: >$TRACING/trace && dmesg -C && ulp_load "$1" "$name" && ask_for_least
 }
 
 # trial stock|converted LACKED SETTING...: a round trip.
@@ -81,11 +83,14 @@ trial()
 # works TITLE LACKED SETTING...
 works()
 {
-	local start=$SECONDS
+	local start=$SECONDS kind
 
 	ULP_TIMEOUT=$longest_timeout
-	check "$ulp, stock: moves data $1" trial stock "${@:2}"
-	check "$ulp, converted: so does it" trial converted "${@:2}"
+	for kind in stock converted; do
+		check "$ulp, $kind: moves data $1" trial $kind "${@:2}"
+		[ -z "${LOSSES[$ulp]-}" ] || check_match "$ulp, $kind: and loses a feature" "${LOSSES[$ulp]}" "$(dmesg)"
+		[ -z "$fatal_need" ] || break
+	done
 	# Some ULPs retry for ever, so a step has failed once it takes as long as all that.
 	ULP_TIMEOUT=$((SECONDS - start + 2))
 }
