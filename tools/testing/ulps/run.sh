@@ -44,7 +44,7 @@ run_counted()
 	run "$1" cost "${@:2}"
 }
 
-[ $# != 0 ] || set -- data mended needs cost
+[ $# != 0 ] || set -- data mended cost needs
 for part; do
 	[[ $part =~ ^(data|mended|needs|cost)$ ]] || die "'$part' is not one of data, mended, needs and cost"
 done
