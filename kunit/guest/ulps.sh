@@ -21,6 +21,7 @@ TARGET=/sys/kernel/config/target
 SRP_GUID=0002c90300a0b0c0
 ULP_TIMEOUT=60
 ULP_BLOCKS=8
+ULP_IO_SIZE=64k
 IQN=iqn.2027-01.org.example
 
 # In the order of loading.
@@ -68,13 +69,15 @@ ulp_join()
 	local client=$CLIENT server=$SERVER
 
 	[ $# = 2 ] || client=$CLIENT6 server=$SERVER6
-	ip "${@:3}" -batch - <<-END
+	ip "${@:3}" -batch - <<-END || return
 		route replace $server dev $1 src $client table 100
 		route replace $client dev $2 src $server table 100
 		rule add pref 2 table local
 		rule add pref 1 iif lo table 100
 		rule delete pref 0
 	END
+	# ib_core misses a neighbour's answer that comes at once, as over a veth.
+	wait_for ping -c 1 -W 1 $server
 }
 
 # ulp_soft_pair rxe|siw: rxe0 and rxe1, say, at the ends of a veth pair.
@@ -105,9 +108,10 @@ ulp_transfer()
 		;;
 	*)
 		head -c $((blocks * 65536)) /dev/urandom >/run/written &&
-		timeout $ULP_TIMEOUT dd if=/run/written of="$near" bs=64k oflag=direct conv=notrunc status=none &&
+		timeout $ULP_TIMEOUT dd if=/run/written of="$near" bs=$ULP_IO_SIZE oflag=direct conv=notrunc status=none &&
 		cmp -n $((blocks * 65536)) /run/written <(dd if="$far" bs=64k "${far_flags[@]}" status=none) &&
-		timeout $ULP_TIMEOUT dd if="$near" bs=64k count="$blocks" iflag=direct status=none | cmp - /run/written &&
+		timeout $ULP_TIMEOUT dd if="$near" bs=$ULP_IO_SIZE count=$((blocks * 64))KiB iflag=direct status=none |
+			cmp - /run/written &&
 		# Unlike a read or a write, NFS registers a listing in several regions.
 		{ [ "$1" != nfs ] || [ "$(timeout $ULP_TIMEOUT ls "${near%/*}")" = file ]; }
 		;;
@@ -209,7 +213,9 @@ nfs_serve()
 	rpc.mountd -F -N 3 &>/run/mountd.log &
 	mountd=$!
 	put /proc/fs/nfsd/versions $'-3\n' && put /proc/fs/nfsd/portlist $'rdma 20049\n' &&
-	put /proc/fs/nfsd/threads $'1\n' && put /proc/fs/nfsd/v4_end_grace $'Y\n'
+	put /proc/fs/nfsd/threads $'1\n' || return
+	# A kernel that tracks no clients refuses this, and waits out its grace period.
+	put /proc/fs/nfsd/v4_end_grace $'Y\n' || true
 }
 
 nfs_connect()
@@ -312,6 +318,8 @@ srp_close()
 {
 	local port
 
+	# On iWARP the target waits for ever if the client leaves first.
+	[[ $server_port != siw* ]] || put "$srp_group/enable" 0
 	for port in /sys/class/srp_remote_ports/*; do
 		[ ! -e "$port" ] || put "$port/delete" 1
 		wait_for test ! -e "$port"
@@ -329,8 +337,6 @@ rtrs_connect()
 {
 	modprobe rnbd_client && put /sys/class/rnbd-client/ctl/map_device \
 		"sessname=disk path=ip:$CLIENT,ip:$SERVER device_path=$far" &&
-	# The default policy hides the path from a request that preempts another.
-	put /sys/class/rtrs-client/disk/mpath_policy round-robin &&
 	PATIENCE=15 wait_for find_disk rnbd
 }
 
@@ -368,7 +374,8 @@ smb_close()
 	[ -z "${ksmbd-}" ] || { kill -KILL -- "-$ksmbd" && wait "$ksmbd"; } 2>/dev/null
 	ksmbd=
 	rm -f /tmp/ksmbd.lock /run/ksmbd.lock
-	put /sys/class/ksmbd-control/kill_server hard &&
+	# In Linux 7.3 a listener's thread that ends before ksmbd stops it is used after its end.
+	chrt -f 1 sh -c 'echo hard >/sys/class/ksmbd-control/kill_server' &&
 	{ [ "${ULP_MODULES[smb]}" != smbdirect ] || { wait_for rmmod cifs && wait_for rmmod ksmbd; }; }
 }
 

@@ -55,7 +55,7 @@ one_io()
 	esac
 }
 
-# Set $least to the fewest that one I/O takes, since timers and acknowledgments only add.
+# Set $usual to the commonest count for an I/O.  Timers and batches add to some.
 measure()
 {
 	local sample before
@@ -64,14 +64,14 @@ measure()
 	one_io
 	find_code
 	read_counts
-	least=$((1 << 62))
 	for ((sample = 0; sample < SAMPLES; sample++)); do
 		one_io
 		sleep 0.05
 		before=$counted
 		read_counts
-		least=$((counted - before < least ? counted - before : least))
-	done
+		echo $((counted - before))
+	done >/run/samples
+	read -r _ usual < <(sort -n /run/samples | uniq -c | sort -k1,1nr -k2,2n)
 	stop "${sender_PID-}"
 }
 
@@ -86,7 +86,7 @@ for name; do
 		"${name}_serve"
 		"${name}_connect"
 		measure
-		cost[$kind]=$least
+		cost[$kind]=$usual
 		"${name}_close"
 		ulp_unload "$name"
 	done

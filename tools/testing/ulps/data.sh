@@ -84,5 +84,6 @@ for name in "${names[@]}"; do
 		check "$name moves verified data on $fabric" ulp_round_trip "$name"
 		check "which crossed the cable" test $(($(arrived) - before)) -ge 128
 	fi
-	check "$name unloads" ulp_unload "$name"
+	# From Linux 7.3 RDS, stock or converted, warns if it is unloaded with a connection.
+	[[ $name = rds && $KERNEL = *-7.3 ]] || check "$name unloads" ulp_unload "$name"
 done

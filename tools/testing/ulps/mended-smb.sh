@@ -26,7 +26,7 @@ declare -A wanted=([stock]="$CLIENT $SERVER" [converted]=$SERVER)
 for kind in stock converted; do
 	ulp_load $kind smb
 	smb_serve 'server multi channel support = yes'
-	mount -i -t cifs -o ip=$SERVER,vers=3.1.1,user=guest,pass=,multichannel,max_channels=1 //$SERVER/disk /run/mount
+	mount -i -t cifs -o ip=$SERVER,vers=3.1.1,user=guest,pass=,max_channels=2 //$SERVER/disk /run/mount
 	check_eq "$kind: ksmbd offers RDMA on ${wanted[$kind]}" "${wanted[$kind]}" "$(offered)"
 	smb_close
 	ulp_unload smb

@@ -99,12 +99,12 @@ works()
 last_trial()
 {
 	set_up stock "${@:2}"
-	echo "# $ulp, stock: tried $1"
+	echo "# $ulp, stock: tried $1" >/dev/ttyS1
 	{ "${name}_serve" && "${name}_connect" && ulp_transfer "$name" && touch /run/moved; } &>/dev/null &
 	PATIENCE=$((2 * ULP_TIMEOUT)) wait_for test ! -e /proc/$! || true
-	check "$ulp, stock: fails $1" test ! -e /run/moved
-	# Nothing can be cleaned up.  Leave the result a second to cross the serial line.
-	sleep 1
+	check "$ulp, stock: fails $1" test ! -e /run/moved >/dev/ttyS1
+	# Nothing can be cleaned up.  Setting the port's mode waits for the result to leave.
+	stty -F /dev/ttyS1 raw
 	busybox reboot -f
 }
 
@@ -147,8 +147,8 @@ try_declaration()
 	done
 	for minimum in $minimums; do
 		limit=${minimum%=*} value=${minimum#*=}
-		set -- "${small[@]}"
-		[[ ! $limit =~ ^(wr|cqe)$ ]] || set -- "${short[@]}"
+		set -- "${short[@]}"
+		[ "$limit" != fast-reg-pages ] || set -- "${small[@]}"
 		is_needed "$limit" "with $limit $((value - 1))" "$limit: needs $value, has $((value - 1))" \
 			"$lacked" "$@" "${KNOBS[$limit]}=$((value - 1))"
 	done
@@ -159,6 +159,8 @@ name=$1 only=${2-} fatal_need=${3-} longest_timeout=$ULP_TIMEOUT
 ULP_BLOCKS=2
 ULP_OPTIONS[nvmet-rdma]=use_srq=1
 ULP_OPTIONS[rtrs-server]+=' max_chunk_size=8192'
+# With so short a queue, RTRS fails some of the requests that a larger I/O is split into.
+[ "$name" != rtrs ] || ULP_IO_SIZE=4k
 modprobe -a veth rdma_sim rdma_cm
 ip link add veth0 type veth peer name veth1
 sim_address veth0 1

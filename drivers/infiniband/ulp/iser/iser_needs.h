@@ -26,6 +26,7 @@ static const struct rdma_needs iser_needs __maybe_unused = ISER_NEEDS;
 	.required	= RDMA_CAP_RC | RDMA_CAP_RDMA_READ | RDMA_CAP_RDMA_WRITE,	\
 	.any_of		= RDMA_CAPS_ANY_CM,						\
 	.optional	= RDMA_CAP_FAST_REG | RDMA_CAP_T10_PI,				\
+	.min[RDMA_LIMIT_SEND_SGE] = 2,							\
 	.min[RDMA_LIMIT_WR] = 129,							\
 	.min[RDMA_LIMIT_READ_DEPTH] = 1,						\
 	.min[RDMA_LIMIT_CQE] = 268,							\
