@@ -371,7 +371,7 @@ smb_connect()
 smb_close()
 {
 	unmount
-	[ -z "${ksmbd-}" ] || { kill -KILL -- "-$ksmbd" && wait "$ksmbd"; } 2>/dev/null
+	[ -z "${ksmbd-}" ] || { kill -KILL -- "-$ksmbd" && wait "$ksmbd"; } 2>/dev/null || true
 	ksmbd=
 	rm -f /tmp/ksmbd.lock /run/ksmbd.lock
 	# In Linux 7.3 a listener's thread that ends before ksmbd stops it is used after its end.

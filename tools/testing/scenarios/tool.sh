@@ -117,10 +117,11 @@ check_eq "the kernel takes every row of the table" 20 "$(rdma-caps check ib0/1 |
 says "SMC needs RoCE" 1 '"missing":\["roce-v1-address","roce-v2-address"\],"reason":"missing one of' \
 	rdma-caps -j check smc ib0
 modprobe fake_hns
-for ulp in srp nfs rtrs cifs; do
+for ulp in srp nfs rtrs; do
 	says "$ulp invalidates locally, which hns cannot" 1 'no +missing local-inv' rdma-caps check $ulp fake0
 done
-says "NVMe-oF and iSER leave that to their targets" 0 'yes.*yes' rdma-caps check --capable nvme-rdma,iser fake0
+says "NVMe-oF, iSER and SMB Direct leave that to their servers" 0 'yes.*yes.*yes' \
+	rdma-caps check --capable nvme-rdma,iser,cifs fake0
 says "SRP runs where it can" 0 'yes' rdma-caps check --capable srp ib0
 rmmod fake_hns
 says "SMB Direct is not in Debian's cifs" 1 'no RDMA in cifs.*"obstacles":\["not-built"\]' \

@@ -5,12 +5,13 @@
 
 #include <rdma/rdma_needs.h>
 
+/* It invalidates by itself only in SMB 3.0. In later dialects the server does. */
 #define CIFS_NEEDS {									\
 	.name		= "cifs",							\
 	.required	= RDMA_CAP_RC | RDMA_CAP_RDMA_READ | RDMA_CAP_RDMA_WRITE |	\
-			  RDMA_CAP_FAST_REG | RDMA_CAP_LOCAL_INV,			\
+			  RDMA_CAP_FAST_REG,						\
 	.any_of		= RDMA_CAPS_ANY_CM,						\
-	.optional	= RDMA_CAP_SG_GAPS,						\
+	.optional	= RDMA_CAP_LOCAL_INV | RDMA_CAP_SG_GAPS,			\
 	.min[RDMA_LIMIT_SEND_SGE] = 6,							\
 	.min[RDMA_LIMIT_RESPONDER_DEPTH] = 1,						\
 }
