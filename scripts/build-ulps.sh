@@ -14,20 +14,11 @@ out=$top/build/$flavour/ulps
 names=("${@:2}")
 [ $# -gt 1 ] || mapfile -t names < <(cd "$ulp" && dirname -- */manifest)
 
-# Headers alone have no list of symbols, so there nothing is checked when linking.
-if [[ $flavour = headers-* ]]; then
-	link=(KBUILD_MODPOST_WARN=1)
-	unlinked='modpost: .*(undefined!|unresolved symbol)|Module.symvers is missing'
-else
-	"$top/scripts/build.sh" "$flavour"
-	link=(KBUILD_EXTRA_SYMBOLS="$out/rdma_caps.symvers")
-	unlinked='^$'
-fi
-
+"$top/scripts/build.sh" "$flavour"
 mkdir -p "$out/modules"
 exec 9>"$out.lock"
 flock 9
-[[ $flavour = headers-* ]] || grep -P '/rdma_caps\t' "$out/../src/Module.symvers" |
+grep -P '/rdma_caps\t' "$out/../src/Module.symvers" |
 	install -C -m 644 /dev/stdin "$out/rdma_caps.symvers"
 
 # A file whose text is the same keeps its time, and so its object.
@@ -67,9 +58,9 @@ build()
 
 	say "Building $name for $flavour"
 	make -k -C "$kernel/build" M="$work" -j "$(nproc)" KCFLAGS=-g0 CONFIG_DEBUG_INFO_BTF_MODULES= \
-		"${link[@]}" "${modules[@]}" >"$work/build.log" 2>&1 || status=$?
-	if grep -vE "$unlinked" "$work/build.log" | grep -iE '(warning|error):' >/dev/null || [ $status != 0 ]; then
-		grep -vE "^(  [A-Z]{2,} |make.*directory)|$unlinked" "$work/build.log" >&2
+		KBUILD_EXTRA_SYMBOLS="$out/rdma_caps.symvers" "${modules[@]}" >"$work/build.log" 2>&1 || status=$?
+	if grep -qiE '(warning|error):' "$work/build.log" || [ $status != 0 ]; then
+		grep -vE '^(  [A-Z]{2,} |make.*directory)' "$work/build.log" >&2
 		die "the build of $name for $flavour is not clean"
 	fi
 	ln -f "${modules[@]/#/$work/}" "$out/modules"

@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # kernel.sh FLAVOUR-SERIES: get a kernel into the cache and print its directory.
 #
-# FLAVOUR is "stock" for Debian's binary, "source" for its source tree alone, "headers"
-# for enough to compile every ULP against, or the name of a file in kunit/configs.
+# FLAVOUR is "stock" for Debian's binary, "source" for its source tree alone, or the
+# name of a file in kunit/configs.
 # A bootable kernel's directory holds vmlinuz, build (a KDIR) and lib/modules.
 
 # shellcheck source=scripts/debian-kernel.sh
@@ -52,13 +52,6 @@ configure()
 	done < <(grep -hP '^CONFIG_(?!.*=n$)' "${configs[@]}" | grep -vxFf <(optional_options))
 }
 
-prepare_headers()
-{
-	say "Preparing the headers of $version"
-	configure
-	make -s -C build -j "$(nproc)" modules_prepare
-}
-
 build_from_source()
 {
 	local variables
@@ -105,12 +98,6 @@ source)
 stock)
 	dir=$cache/stock-$version
 	once "$dir" unpack_stock
-	;;
-headers)
-	configs=("$top"/kunit/configs/{base,ulps}.config)
-	add_series_config ulps
-	dir=$cache/headers-$version-$(config_key)
-	once "$dir" prepare_headers
 	;;
 *)
 	configs=("$top"/kunit/configs/{base,"$flavour"}.config)

@@ -5,7 +5,7 @@
 
 ulps: test-tools
 	@scripts/build-ulps.sh ulps-6.12
-	@scripts/build-ulps.sh headers-7.3
+	@scripts/build-ulps.sh ulps-7.3
 
 test-ulps: test-tools
 	@scripts/install-deps.sh ulps
