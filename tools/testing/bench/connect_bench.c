@@ -13,17 +13,10 @@
 
 static int connect_and_disconnect(struct cm_link *link, int *gid_index)
 {
-	int err = cm_link_listen(link, ADDRESS, PORT);
+	int err = cm_link_establish(link, ADDRESS, NULL, ADDRESS, PORT);
 
 	if (err)
 		return err;
-	err = cm_link_resolve(link, NULL, ADDRESS, PORT);
-	if (err)
-		return err;
-	err = cm_link_connect(link);
-	if (err)
-		return err;
-
 	*gid_index = link->client.id->route.addr.dev_addr.sgid_attr->index;
 	return cm_link_disconnect(link);
 }
