@@ -155,6 +155,8 @@ check_verbs()
 	run_kunit sim_keys_test
 	run_kunit sim_queues_test
 	run_kunit sim_datagram_test
+	# modprobe waits for a whole case, and a long one takes minutes.  KUnit ends it after five.
+	((!STRESS)) || put /proc/sys/kernel/hung_task_timeout_secs 360
 	run_kunit sim_mad_test
 	rmmod sim_rig
 	sim_remove sim0 sim1
