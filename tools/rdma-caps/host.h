@@ -96,7 +96,7 @@ struct port {
 	struct rdma_verdict verdict;	/* set by module_judge() */
 
 	/* The rest is private to the file that reads it. */
-	bool from_module, has_record;
+	bool from_module, from_core, has_record;
 	struct record record;
 	bool has_outline, grh_required;
 	u64 core_flags;

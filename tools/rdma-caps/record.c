@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * A port's record where no module has one: the facts that a stock kernel shows, put
- * through the same rules. Those that it hides are tried both ways.
+ * through the same rules. Those that it hides are tried both ways. A kernel that keeps
+ * records in ib_core shows them in sysfs.
  */
 
 #include <infiniband/verbs.h>
@@ -97,6 +98,42 @@ static u64 unsure_versions(u64 flags)
 	return (flags & RDMA_CORE_CAP_ETH_AH) && !(flags & ROCE_FLAGS) ? ROCE_FLAGS : 0;
 }
 
+/* A newer kernel may know more names than we do: those are left out. */
+static bool add_names(struct port *port, const char *file, bool protocols, struct rdma_caps *caps)
+{
+	char text[1024], *rest = text, *name;
+
+	if (port_read(port, text, sizeof(text), file, -1))
+		return false;
+	while ((name = strsep(&rest, " "))) {
+		int protocol = rdma_protocol_parse(name, strlen(name));
+
+		if (!protocols)
+			caps->bits |= rdma_cap_parse(name, strlen(name));
+		else if (protocol > 0)
+			caps->bits |= BIT_ULL(RDMA_CAPS_PROTOCOL_SHIFT + protocol);
+	}
+	return true;
+}
+
+/* The module has these files too, with a default beside them. It is asked by netlink alone. */
+static bool read_core_record(struct port *port)
+{
+	static bool has_none;
+	struct rdma_caps caps = {};
+	char text[16];
+
+	if (has_none || port->from_module)
+		return false;
+	has_none = !add_names(port, "caps/protocols", true, &caps) ||
+		   !port_read(port, text, sizeof(text), "caps/default_protocol", -1);
+	if (has_none || !add_names(port, "caps/mgmt_proto", false, &caps) ||
+	    !add_names(port, "caps/capabilities", false, &caps))
+		return false;
+	port->outline.caps = caps;
+	return true;
+}
+
 static void read_outline(struct port *port)
 {
 	if (port->has_outline)
@@ -105,6 +142,7 @@ static void read_outline(struct port *port)
 	port->core_flags = core_flags(port);
 	port->outline.caps = caps_derive(port->core_flags | unsure_versions(port->core_flags),
 					 evident_driver(port->device));
+	port->from_core = read_core_record(port);
 	if (!port->from_module)
 		port->outline.default_protocol = starting_default(port, port->outline.caps);
 }
@@ -122,7 +160,7 @@ struct caps_port_facts port_outline(struct port *port)
 bool versions_are_unknown(struct port *port)
 {
 	port_outline(port);
-	return !port->from_module && unsure_versions(port->core_flags);
+	return !port->from_module && !port->from_core && unsure_versions(port->core_flags);
 }
 
 struct bounds {
@@ -200,6 +238,10 @@ const struct record *port_record(struct port *port)
 {
 	if (!port->from_module && !port->has_record) {
 		port->record = derive(port, 0);
+		if (port->from_core) {
+			port->record.least.caps = port->outline.caps;
+			port->record.most.caps = port->outline.caps;
+		}
 		port->record.least.default_protocol = port->outline.default_protocol;
 		port->record.most.default_protocol = port->outline.default_protocol;
 	}
