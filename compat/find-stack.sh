@@ -3,7 +3,8 @@
 # find-stack.sh RELEASE KDIR: which RDMA stack modules for that kernel are built against.
 #
 # For a vendor's, print its directory and a tag that changes with its headers.
-# For the kernel's own, print nothing.  If there is no way to build, print why and fail.
+# For the kernel's own, print nothing.  If there is no way to build, print why and fail:
+# with status 3 if there is no need to, since ib_core keeps the records itself.
 #
 # $RDMA_STACK is "kernel" or a directory, to overrule the search.
 # $RDMA_SYSROOT is the root to search, if it is not this one.
@@ -30,6 +31,15 @@ has_kernel_exports()
 		! grep -qvxFf <(cut -f1,2 "$kdir/Module.symvers") <<<"$exports"
 }
 
+# Only the module exports its table.
+use_kernel_stack()
+{
+	grep -qsw rdma_needs_check "$kdir/Module.symvers" && ! grep -qw rdma_caps_records "$kdir/Module.symvers" ||
+		exit 0
+	echo "Linux $release keeps ports' records in ib_core, and needs no rdma_caps"
+	exit 3
+}
+
 # The module decides, since the vendor's headers outlive its removal.
 search()
 {
@@ -37,7 +47,7 @@ search()
 
 	module=$(find "$modules/" -path "$modules/kernel" -prune -o \
 		\( -name ib_core.ko -o -name 'ib_core.ko.*' \) -xtype f -print -quit 2>/dev/null)
-	[ -n "$module" ] || exit 0
+	[ -n "$module" ] || use_kernel_stack
 
 	# RHEL's weak-updates links to the module of another release.
 	built_for=$(realpath "$module")
@@ -48,13 +58,13 @@ search()
 	for stack in "$root"/usr/src/ofa_kernel{,-dkms}/{*/,}{"$release","$built_for"}; do
 		! is_stack "$stack" || return 0
 	done
-	! has_kernel_exports "$module" || exit 0
+	! has_kernel_exports "$module" || use_kernel_stack
 	echo "$module replaces the kernel's ib_core, but its headers are not in" \
 		"$root/usr/src/ofa_kernel/$(uname -m)/$built_for: install them, or set RDMA_STACK to their directory"
 	exit 1
 }
 
-[ "$stack" != kernel ] || exit 0
+[ "$stack" != kernel ] || use_kernel_stack
 [ -n "$stack" ] || search
 if [[ $stack != /* ]] || ! is_stack "$stack"; then
 	echo "RDMA_STACK must be \"kernel\", or the full path of a directory that has Module.symvers" \

@@ -65,7 +65,10 @@ exec >&2 </dev/null
 if [ -e "$modules/build/include" ] && [ ! -e /etc/dkms/no-autoinstall ] &&
 	grep -qs '^CONFIG_INFINIBAND=' "$modules/build/.config"; then
 	build_vendor_stack
-	if ! build $core rdma_caps; then
+	reason=$(/usr/include/rdma-caps/find-stack.sh "$release" "$modules/build")
+	if [ $? = 3 ]; then
+		echo "rdma-caps: $reason"
+	elif ! build $core rdma_caps; then
 		report_failure $core rdma_caps
 	elif [ -e /var/lib/dkms/$sim/source ]; then
 		build $sim rdma_sim || report_failure $sim rdma_sim
