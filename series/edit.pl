@@ -3,11 +3,12 @@
 # edit.pl VERB FILE [ARGUMENT]: change one place in FILE, and fail unless exactly one fits.
 #
 #   write FILE             make it the text on standard input
-#   after FILE REGEX       put the text after the line that matches, or before it,
-#   before FILE REGEX      or in its place
-#   replace FILE REGEX
-#   above FILE NAME        put the text above that definition, or in its place
-#   redefine FILE NAME
+#   after FILE REGEX       put the text after the line that matches,
+#   after-if FILE REGEX    after that line and the next,
+#   before FILE REGEX      before it,
+#   replace FILE REGEX     or in its place
+#   above FILE NAME        put the text above that definition,
+#   redefine FILE NAME     or in its place
 #   recomment FILE REGEX   put the text in place of the comment that matches
 #
 # The text is a template, through which the module's sources get into the series:
@@ -114,12 +115,13 @@ sub render
 my ($verb, $file, $place) = @ARGV;
 my $new = render();
 my $text = $verb eq 'write' ? $new : slurp($file);
+my %OFFSETS = ('before' => 0, 'replace' => 0, 'after' => 1, 'after-if' => 2);
 
-if ($verb =~ /^(after|before|replace)$/) {
+if (exists $OFFSETS{$verb}) {
 	my @lines = split /^/, $text;
 	my $at = only("$file: $place", grep { $lines[$_] =~ /$place/ } 0 .. $#lines);
 
-	splice @lines, $at + ($verb eq 'after'), $verb eq 'replace', $new;
+	splice @lines, $at + $OFFSETS{$verb}, $verb eq 'replace', $new;
 	$text = join '', @lines;
 } elsif ($verb =~ /^(above|redefine)$/) {
 	my $old = definition($file, $place);

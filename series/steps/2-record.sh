@@ -57,15 +57,16 @@ identifier device;
  ...+>
  }
 END
-edit after $core/device.c 'if \(!pdata_rcu\)' <<'END'
-		return -ENOMEM;
+edit after-if $core/device.c 'if \(!pdata_rcu\)' <<'END'
 
 	device->port_caps = kzalloc_objs(*device->port_caps,
 					 size_add(rdma_end_port(device), 1));
 	if (!device->port_caps) {
 		kfree(pdata_rcu);
+		return -ENOMEM;
+	}
+
 END
-perl -0pi -e 's/kfree\(pdata_rcu\);\n.*\n\K/\t}\n\n/' $core/device.c
 edit after $core/device.c 'rdma_counter_release\(dev\)' <<<$'\t\tkfree(dev->port_caps);'
 commit <<'END'
 RDMA/core: Keep a record of each port's protocols and capabilities

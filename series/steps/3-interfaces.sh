@@ -78,9 +78,9 @@ err:
 	return -EMSGSIZE;
 }
 END
-edit after $core/nldev.c 'nla_put_u8\(msg, RDMA_NLDEV_ATTR_PORT_PHYS_STATE' <<'END'
-		return -EMSGSIZE;
+edit after-if $core/nldev.c 'nla_put_u8\(msg, RDMA_NLDEV_ATTR_PORT_PHYS_STATE' <<'END'
 	if (fill_port_caps(msg, rdma_port_caps(device, port)))
+		return -EMSGSIZE;
 END
 commit <<'END'
 RDMA/nldev: Report each port's protocols and capabilities

@@ -86,9 +86,9 @@ ask_records drivers/infiniband/ulp/iser/iscsi_iser.c
 commit <<'END'
 IB/iser: Declare what the initiator needs of a port
 
-iSER invalidates its regions with IB_WR_LOCAL_INV, which not every device
-with fast registration can post. Tell the RDMA CM about that and the other
-needs, so that a login takes a port that will do or fails with a reason.
+The initiator tests for fast registration only after the RDMA CM has chosen
+a device. Tell the RDMA CM about that and the other needs, so that a login
+takes a port that will do, or fails with a reason.
 END
 
 convert_cm_user iser ISERT_NEEDS drivers/infiniband/ulp/isert/ib_isert.c isert_setup_id
