@@ -27,7 +27,7 @@ run_scenario()
 	[ ${#ulps[@]} = 0 ] || "$top/scripts/build-ulps.sh" "$1" "${ulps[@]}" || return
 	read -ra options < <(sed -n 's/^# guest: //p' "$2") || true
 	[ -z "${COVERAGE-}" ] || options+=(-o "$(mktemp -d "$COVERAGE/guest.XXXX")")
-	"$top/scripts/guest.sh" -n -c 1 -k "$1" -l "$3.console" ${STRESS:+-t 14400} "${options[@]}" "$2" &&
+	"$top/scripts/guest.sh" -n -c 1 -k "$1" -l "$3.console" "${options[@]}" ${STRESS:+-t 14400} "$2" &&
 		grep -aq '^ok ' "$3.out"
 }
 

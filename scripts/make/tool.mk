@@ -77,4 +77,4 @@ lint-programs = for file in $(2); do \
 # sparse sees the rules in the module's build, where it knows the byte order of their types.
 lint-tool:
 	$(call lint-programs,$(TOOL_FLAGS),$(wildcard tools/rdma-caps/*.c tools/testing/rules/*.c))
-	$(call lint-programs,$(PROGRAM_FLAGS),$(wildcard tools/testing/programs/*.c) tools/testing/ulps/count-pages.c)
+	$(call lint-programs,$(PROGRAM_FLAGS),$(wildcard tools/testing/programs/*.c) tools/testing/ulps/count-code.c)

@@ -20,6 +20,6 @@ build/tool/ulp-needs.csv: tools/testing/ulps/needs-table.c $(TOOL_INPUTS)
 	$(CC) $(TOOL_FLAGS) -Itools/rdma-caps $< tools/rdma-caps/ulps.c $(RULES_SOURCES) -o $(@D)/needs-table
 	$(@D)/needs-table >$@
 
-build/tool/count-pages.so: tools/testing/ulps/count-pages.c tools/testing/ulps/qemu-plugin.h
+build/tool/count-code.so: tools/testing/ulps/count-code.c tools/testing/ulps/qemu-plugin.h
 	@mkdir -p $(@D)
 	$(CC) $(PROGRAM_FLAGS) $(CFLAGS) -shared -fPIC $< -o $@

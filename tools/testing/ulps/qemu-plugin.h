@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What count-pages.c uses of QEMU's interface for plugins, whose header Debian does not ship. */
+/* What count-code.c uses of QEMU's interface for plugins, whose header Debian does not ship. */
 #ifndef QEMU_PLUGIN_H
 #define QEMU_PLUGIN_H
 
@@ -11,7 +11,7 @@
 struct qemu_plugin_tb;
 struct qemu_plugin_insn;
 
-uint64_t qemu_plugin_tb_vaddr(const struct qemu_plugin_tb *block);
+uint64_t qemu_plugin_insn_vaddr(const struct qemu_plugin_insn *instruction);
 size_t qemu_plugin_tb_n_insns(const struct qemu_plugin_tb *block);
 struct qemu_plugin_insn *qemu_plugin_tb_get_insn(const struct qemu_plugin_tb *block, size_t index);
 void qemu_plugin_register_vcpu_tb_trans_cb(uint64_t id,

@@ -39,8 +39,7 @@ run_counted()
 	local counts=$logs/counts.$1
 
 	mkdir "$counts"
-	# With "-i" the timers, which shift the order of the work, seldom fire.
-	options=(-i -o "$counts" -p "${top//,/,,}/build/tool/count-pages.so,counts=${counts//,/,,}/pages")
+	options=(-o "$counts" -p "${top//,/,,}/build/tool/count-code.so,counts=${counts//,/,,}/counts")
 	run "$1" cost "${@:2}"
 }
 
@@ -79,7 +78,7 @@ for part; do
 		done < <(printf '%s\n' "${SLOW_SIDES[@]}" "${ON_STOCK[@]}" && grep '^[a-z]' "$top/tools/testing/ulps/fatal")
 		;;
 	cost)
-		make -s -C "$top" build/tool/count-pages.so
+		make -s -C "$top" build/tool/count-code.so
 		run_counted ulps-6.12 "${ON_DEBUG[@]}"
 		run_counted stock-6.12 "${ON_STOCK[@]}"
 		;;
