@@ -71,10 +71,12 @@ for part; do
 		;;
 	needs)
 		while read -ra words; do
-			kernel='stock-6.12'
-			[[ " ${ON_DEBUG[*]} " != *" ${words[0]} "* ]] || kernel='ulps-6.12'
-			# Much of a failing trial is waiting.
-			JOBS=$((${JOBS:-$(nproc)} * 2)) run $kernel needs "${words[@]}"
+			if [[ " ${ON_DEBUG[*]} " = *" ${words[0]} "* ]]; then
+				run ulps-6.12 needs "${words[@]}"
+			else
+				# There, most of a failing trial is waiting.
+				JOBS=$((${JOBS:-$(nproc)} * 2)) run stock-6.12 needs "${words[@]}"
+			fi
 		done < <(printf '%s\n' "${SLOW_SIDES[@]}" "${ON_STOCK[@]}" && grep '^[a-z]' "$top/tools/testing/ulps/fatal")
 		;;
 	cost)
