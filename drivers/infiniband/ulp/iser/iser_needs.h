@@ -5,7 +5,7 @@
 
 #include <rdma/rdma_needs.h>
 
-/* It asks the target to invalidate, and does so itself only if the target has not. */
+/* The initiator asks the target to invalidate, and does so itself only if the target has not. */
 #define ISER_NEEDS {									\
 	.name		= "iser",							\
 	.required	= RDMA_CAP_RC | RDMA_CAP_RDMA_READ | RDMA_CAP_RDMA_WRITE |	\

@@ -6,7 +6,7 @@
 #include <rdma/rdma_needs.h>
 
 /*
- * It asks the target to invalidate, and does so itself only if the target has not.
+ * The host asks the target to invalidate, and does so itself only if the target has not.
  * The admin queue has three work requests for each of 32 commands, and one to drain.
  */
 #define NVME_RDMA_NEEDS {								\

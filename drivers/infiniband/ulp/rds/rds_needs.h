@@ -13,8 +13,8 @@
 	.name		= "rds",							\
 	.required	= RDMA_CAP_RC | RDMA_CAP_IB_CM | RDMA_CAP_FAST_REG,		\
 	.optional	= RDMA_CAP_RDMA_READ | RDMA_CAP_RDMA_WRITE |			\
-			  RDMA_CAP_DIRECT_READ |					\
-			  RDMA_CAP_LOCAL_INV | RDMA_CAP_MASKED_ATOMICS | RDMA_CAP_ODP,	\
+			  RDMA_CAP_DIRECT_READ | RDMA_CAP_LOCAL_INV |			\
+			  RDMA_CAP_MASKED_ATOMICS | RDMA_CAP_ODP,			\
 	.min[RDMA_LIMIT_SEND_SGE] = 2,							\
 	.min[RDMA_LIMIT_RECV_SGE] = 2,							\
 	.min[RDMA_LIMIT_WR] = 515,							\

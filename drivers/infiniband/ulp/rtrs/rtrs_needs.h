@@ -6,7 +6,7 @@
 #include <rdma/rdma_needs.h>
 
 /*
- * A server that invalidates after each request sends it immediate data.
+ * A server that invalidates after each request sends the client immediate data.
  * The queues of the service connection, at both ends, have a fixed length.
  */
 #define RTRS_CLIENT_NEEDS {								\
@@ -22,7 +22,7 @@
 
 static const struct rdma_needs rtrs_client_needs __maybe_unused = RTRS_CLIENT_NEEDS;
 
-/* It does without these if its parameter always_invalidate is turned off. */
+/* The server does without these if its parameter always_invalidate is turned off. */
 #define RTRS_SERVER_TO_INVALIDATE	(RDMA_CAP_LOCAL_INV | RDMA_CAP_SEND_IMM)
 
 #define RTRS_SERVER_NEEDS {								\

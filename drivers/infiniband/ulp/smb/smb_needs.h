@@ -5,7 +5,7 @@
 
 #include <rdma/rdma_needs.h>
 
-/* It invalidates by itself only in SMB 3.0. In later dialects the server does. */
+/* The client invalidates by itself only in SMB 3.0. In later dialects the server does. */
 #define CIFS_NEEDS {									\
 	.name		= "cifs",							\
 	.required	= RDMA_CAP_RC | RDMA_CAP_RDMA_READ | RDMA_CAP_RDMA_WRITE |	\
@@ -18,7 +18,7 @@
 
 static const struct rdma_needs cifs_needs __maybe_unused = CIFS_NEEDS;
 
-/* It always grants 255 credits, and needs a few more work requests for reads and writes. */
+/* The server always grants 255 credits, and needs a few more requests for reads and writes. */
 #define KSMBD_NEEDS(send_sge) {								\
 	.name		= "ksmbd",							\
 	.required	= RDMA_CAP_RC | RDMA_CAP_RDMA_READ | RDMA_CAP_RDMA_WRITE |	\
@@ -31,7 +31,7 @@ static const struct rdma_needs cifs_needs __maybe_unused = CIFS_NEEDS;
 	.min[RDMA_LIMIT_READ_DEPTH] = 1,						\
 }
 
-/* From Linux 7.3 it shares the client's code, and with that the size of its sends. */
+/* From Linux 7.3 the server shares the client's code, and with that the size of its sends. */
 #define KSMBD_OWN_NEEDS		KSMBD_NEEDS(4)
 #define KSMBD_SHARED_NEEDS	KSMBD_NEEDS(6)
 

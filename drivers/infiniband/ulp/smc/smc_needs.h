@@ -5,7 +5,7 @@
 
 #include <rdma/rdma_needs.h>
 
-/* It connects over TCP, so it needs no connection manager. */
+/* SMC-R connects over TCP, so it needs no connection manager. */
 #define SMC_NEEDS {									\
 	.name		= "smc",							\
 	.required	= RDMA_CAP_RC | RDMA_CAP_RDMA_WRITE | RDMA_CAP_FAST_REG,	\

@@ -5,7 +5,7 @@
 
 #include <rdma/rdma_needs.h>
 
-/* Without fast registration it falls back on a key to all memory. With it, it also needs: */
+/* Without fast registration SRP falls back on a key to all memory. With it, SRP also needs: */
 #define SRP_WITH_FAST_REG	RDMA_CAP_LOCAL_INV
 
 /* A login that names a GID, not an IP address, also needs: */
