@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# lint.sh [FILE]...: checkpatch and kernel-doc on C, shellcheck on shell.
+# lint.sh [FILE]...: checkpatch and kernel-doc on C, shellcheck on shell, perlcritic on Perl.
 # Without arguments, on every such file of the project.
 
 # shellcheck source=scripts/lib.sh
@@ -12,10 +12,11 @@ files=("$@")
 [ $# != 0 ] || mapfile -t files < <(find . \( -name .git -o -name build \) -prune -o \
 	-type f ! -name '*.mod.c' -printf '%P\n' | sort)
 
-c=() shell=()
+c=() shell=() perl=()
 for file in "${files[@]}"; do
 	case $file in
 	*.[ch]) c+=("$file") ;;
+	*.pl) perl+=("$file") ;;
 	*.sh | *.bash) shell+=("$file") ;;
 	*) ! head -n 1 "$file" | grep -qaE '^#!.*sh$' || shell+=("$file") ;;
 	esac
@@ -32,4 +33,5 @@ if [ ${#c[@]} != 0 ]; then
 	"$source/scripts/kernel-doc" -none -Wall -Werror "${c[@]}" || status=1
 fi
 [ ${#shell[@]} = 0 ] || shellcheck -x "${shell[@]}" || status=1
+[ ${#perl[@]} = 0 ] || perlcritic --noprofile --quiet "${perl[@]}" || status=1
 exit $status

@@ -104,6 +104,7 @@ sub render
 		} elsif ($skip) {
 			next;
 		} elsif ($verb eq 'edit') {
+			## no critic (ProhibitStringyEval): the template gives a whole s///
 			eval "\$parts[-1] =~ $rest" or die "$rest does not fit: $@\n$parts[-1]";
 		} else {
 			push @parts, $verb ? take($verb, split ' ', $rest, $verb eq 'lines' ? 2 : 3) : $line;
