@@ -19,6 +19,6 @@ for name in kept port device needs_kept needs_port; do
 	echo "# $name: mainline ${count[$name.mainline]}, ours ${count[$name.ours]}"
 done
 check "a test from (device, port) takes at most 5" test "$(median port ours)" -le 5
-# By hand they take 12 on Debian's 6.12, and fewer on this kernel.
-check "four needs on a kept record take at most a third of 12" test "$(median needs_kept ours)" -le 4
+check "four needs on a kept record take at most a third of the test by hand" \
+	test $((3 * $(median needs_kept ours))) -le "$(median needs_kept mainline)"
 check "and from (device, port), less than by hand" test "$(median needs_port ours)" -lt "$(median needs_port mainline)"

@@ -63,7 +63,7 @@ roce)
 esac
 modprobe rdma_cm
 if [[ $KERNEL = series-* ]]; then
-	put /sys/kernel/debug/dynamic_debug/control 'file core/caps.c +p'
+	put /sys/kernel/debug/dynamic_debug/control 'func report_refusal +p'
 else
 	put $TRACING/events/rdma_caps/enable 1
 fi
