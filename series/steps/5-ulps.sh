@@ -60,7 +60,7 @@ END
 xprtrdma=net/sunrpc/xprtrdma
 convert_cm_user nfs NFS_NEEDS $xprtrdma/verbs.c rpcrdma_create_id
 ask_records $xprtrdma/frwr_ops.c
-perl -pi -e 's/cap_fast_reg.*\K \|\| .*_list_len == 0//' $xprtrdma/frwr_ops.c
+perl -0pi -e 's/cap_fast_reg.*\K \|\|\s+.*_list_len == 0// or die "$ARGV has no such test\n"' $xprtrdma/frwr_ops.c
 commit <<'END'
 xprtrdma: Declare what the client needs of a port
 

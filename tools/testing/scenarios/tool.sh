@@ -120,8 +120,9 @@ modprobe fake_hns
 for ulp in srp nfs rtrs; do
 	says "$ulp invalidates locally, which hns cannot" 1 'no +missing local-inv' rdma-caps check $ulp fake0
 done
-says "NVMe-oF, iSER and SMB Direct leave that to their servers" 0 'yes.*yes.*yes' \
-	rdma-caps check --capable nvme-rdma,iser,cifs fake0
+says "NVMe-oF leaves that to its target" 0 'yes' rdma-caps check --capable nvme-rdma fake0
+says "so do iSER and SMB Direct, which only this fake's limits stop" 1 'iser .* no +wr: .*cifs .* no +send-sge: ' \
+	rdma-caps check iser,cifs fake0
 says "SRP runs where it can" 0 'yes' rdma-caps check --capable srp ib0
 rmmod fake_hns
 says "SMB Direct is not in Debian's cifs" 1 'no RDMA in cifs.*"obstacles":\["not-built"\]' \
