@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# lint.sh [FILE]...: checkpatch and kernel-doc on C, shellcheck on shell, perlcritic on Perl.
+# lint.sh [FILE]...: checkpatch and kernel-doc on C, shellcheck on shell, perlcritic on
+# Perl, and pyflakes and mypy on Python.
 # Without arguments, on every such file of the project.
 
 # shellcheck source=scripts/lib.sh
@@ -12,10 +13,11 @@ files=("$@")
 [ $# != 0 ] || mapfile -t files < <(find . \( -name .git -o -name build \) -prune -o \
 	-type f ! -name '*.mod.c' -printf '%P\n' | sort)
 
-c=() shell=() perl=()
+c=() shell=() perl=() python=()
 for file in "${files[@]}"; do
 	case $file in
 	*.[ch]) c+=("$file") ;;
+	*.py) python+=("$file") ;;
 	*.pl) perl+=("$file") ;;
 	*.sh | *.bash) shell+=("$file") ;;
 	*) ! head -n 1 "$file" | grep -qaE '^#!.*sh$' || shell+=("$file") ;;
@@ -34,4 +36,8 @@ if [ ${#c[@]} != 0 ]; then
 fi
 [ ${#shell[@]} = 0 ] || shellcheck -x "${shell[@]}" || status=1
 [ ${#perl[@]} = 0 ] || perlcritic --noprofile --quiet "${perl[@]}" || status=1
+if [ ${#python[@]} != 0 ]; then
+	pyflakes3 "${python[@]}" || status=1
+	/usr/bin/mypy --check-untyped-defs --no-error-summary --cache-dir build/mypy "${python[@]}" || status=1
+fi
 exit $status

@@ -14,8 +14,9 @@ NETLINK_RDMA, NLM_F_REQUEST, RDMA_NL_NLDEV, CMD_PORT_GET = 20, 1, 5, 5
 
 def numbers(header):
     text = re.sub(r'/\*.*?\*/', '', open(header).read(), flags=re.S)
-    found, number = {}, -1
-    for member in re.search(r'enum rdma_nldev_attr {(.*?)}', text, re.S)[1].split(','):
+    found: dict[str, int] = {}
+    number = -1
+    for member in re.findall(r'enum rdma_nldev_attr {(.*?)}', text, re.S)[0].split(','):
         name, _, same_as = map(str.strip, member.partition('='))
         number = found[name] = found[same_as] if same_as else number + 1
     return {name.removeprefix('RDMA_NLDEV_ATTR_'): number for name, number in found.items()}
