@@ -26,7 +26,7 @@ nfs_moves_data()
 	exportfs -i -o rw,fsid=0,insecure,no_root_squash,no_subtree_check 192.0.2.1:/run/export &&
 	rpc.mountd -N 3 &&
 	rpc.nfsd -N 3 --rdma=20049 1 &&
-	mount -t nfs4 -o vers=4.2,proto=rdma,port=20049 192.0.2.1:/ /run/mount &&
+	mount -t nfs4 -o vers=4.1,proto=rdma,port=20049 192.0.2.1:/ /run/mount &&
 	grep -q 'proto=rdma' /proc/mounts &&
 	dd if=/run/data of=/run/mount/file bs=256k oflag=direct status=none &&
 	cmp /run/data /run/export/file &&

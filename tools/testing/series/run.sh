@@ -26,6 +26,7 @@ for part; do
 	read -ra script <<<"${PARTS[$part]}"
 	options=(-n -c 1 -m 2048 -t 1800 -k series-7.3 -l "$logs/$part.console")
 	[ "$part" != cost ] || options+=(-i)
+	[ "$part" != data-siw ] || options+=(-a thread_backlog_napi)
 	start=$SECONDS
 	if "$top/scripts/guest.sh" "${options[@]}" "$top/tools/testing/${script[0]}" "${script[@]:1}" \
 		&>"$logs/$part.out" && grep -aq '^ok ' "$logs/$part.out"; then

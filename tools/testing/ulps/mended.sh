@@ -75,8 +75,9 @@ check_adding()
 	ulp_load "$kind" rds
 	differs "RDS leaves raw Ethernet alone" 'raw: added' '^done: *$' "$(outcome sim_add raw raw-eth)"
 	differs "and a device without RC" 'no-rc: added' '^done: *$' "$(outcome sim_add no-rc ib,rc=0)"
-	sim_remove raw no-rc
+	# RDS frees a device's PD too late for ib_core if the device goes first.
 	ulp_unload rds
+	sim_remove raw no-rc
 
 	ulp_load "$kind" smc
 	differs "SMC leaves raw Ethernet alone" 'adding ib device raw' '^done: *$' "$(outcome sim_add raw raw-eth)"
@@ -93,9 +94,11 @@ check_order()
 	wait_for sim_has_gid rxe0 $SERVER
 	ulp_load "$kind" rds
 	differs "RDS takes rxe when $1 has registered first" "$3" '^done' "$(outcome ulp_transfer rds 1)"
-	ulp_unload rds
+	# From Linux 7.3 RDS warns if it is unloaded with a connection, so there the devices go first.
+	[[ $KERNEL = *-7.3 ]] || ulp_unload rds
 	rdma link delete rxe0
 	rdma link delete siw0
+	[[ $KERNEL != *-7.3 ]] || ulp_unload rds
 }
 
 check_atomics()
