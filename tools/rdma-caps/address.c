@@ -175,12 +175,14 @@ struct subnet parse_subnet(const char *typed)
 	struct subnet subnet = { .length = ADDRESS_BITS };
 	const char *slash = strchr(typed, '/');
 	unsigned int offset = strchr(host, ':') ? 0 : IPV4_OFFSET;
+	bool valid = parse_numeric(strip_to_host(host, NULL), &subnet.gid.address) &&
+		     (!slash || is_number(slash + 1, ADDRESS_BITS - offset));
 
-	if (!parse_numeric(strip_to_host(host, NULL), &subnet.gid.address) ||
-	    (slash && !is_number(slash + 1, ADDRESS_BITS - offset)))
-		fail(CANNOT_ASK, "%.60s: expected a subnet, such as 192.0.2.0/24", typed);
-	if (slash)
+	if (valid && slash)
 		subnet.length = offset + atoi(slash + 1);
+	/* ::ffff:192.0.2.0/24 would hold every IPv4 address. */
+	if (!valid || (ipv6_addr_v4mapped(&subnet.gid.address) && subnet.length < IPV4_OFFSET))
+		fail(CANNOT_ASK, "%.60s: expected a subnet, such as 192.0.2.0/24", typed);
 	subnet.family = checked_family(typed, &subnet.gid.address);
 	return subnet;
 }

@@ -129,6 +129,11 @@ struct port *device_port(struct device *device, u32 number)
 	return offset < device->port_count ? &device->ports[offset] : NULL;
 }
 
+char *port_name(const struct port *port)
+{
+	return format("%s/%u", port->device->name, port->number);
+}
+
 static void put_port(const struct port *port)
 {
 	put_number(RDMA_NLDEV_ATTR_DEV_INDEX, port->device->index);

@@ -53,8 +53,7 @@ static void keep_rails(struct rails *rails, rail_test test, struct path model, c
 		if (test(path, &model))
 			rails->paths[kept++] = *path;
 		else
-			note("%s/%u is left out: %s", path->port->device->name, path->port->number,
-			     why);
+			note("%s is left out: %s", port_name(path->port), why);
 	}
 	rails->count = kept;
 }
@@ -127,7 +126,7 @@ static char *common_subnet(const struct rails *rails)
 	return subnet_text(&subnet);
 }
 
-/* Without an index, NCCL 2.21 and later search each port's table by the last three. */
+/* Without an index, NCCL 2.21 and later search each port's table by version, family and range. */
 static void for_nccl(struct rails *rails)
 {
 	const struct path *first = rails->paths;
@@ -286,7 +285,7 @@ static void print_variable(const struct variable *variable)
 }
 
 /* An eval of nothing would succeed, and the job would run with no settings. */
-static void fail_the_eval(int status, void *unused)
+void fail_the_eval(int status, void *unused)
 {
 	if (status != YES && !output_json && !isatty(STDOUT_FILENO))
 		puts("false");
@@ -299,7 +298,6 @@ enum answer run_env(char **args)
 	struct query query;
 	struct rails rails;
 
-	on_exit(fail_the_eval, NULL);
 	while (!same_name(args[0], program->name))
 		if (++program == programs + ARRAY_SIZE(programs))
 			bad_usage();
@@ -319,9 +317,7 @@ enum answer run_env(char **args)
 		struct obstacle doubt = find_doubt(path, &query);
 
 		/* A job gives each of its hosts the same address, which one of them has. */
-		if (doubt.code && !strcmp(doubt.code, "same-host"))
-			continue;
-		if (doubt.code) {
+		if (doubt.code && strcmp(doubt.code, "same-host")) {
 			note("%s", doubt.text);
 			status = CANNOT_ASK;
 		}

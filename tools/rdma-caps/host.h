@@ -59,8 +59,6 @@ struct record {
 	struct caps_port_facts least, most;
 };
 
-#define UNKNOWN_LIMIT	UINT32_MAX
-
 /* What a device tells a program. */
 struct verbs_facts {
 	bool asked;
@@ -138,6 +136,7 @@ void begin_nldev(int command, __u16 flags);
 struct port **all_ports(void);
 struct device *device_by_name(const char *name);
 struct port *device_port(struct device *device, u32 number);
+char *port_name(const struct port *port);
 bool port_exists(struct port *port);
 bool port_has_qp(const struct port *port, u32 qpn);
 int port_read(const struct port *port, char *text, size_t size, const char *file, int index);

@@ -135,6 +135,8 @@ static enum answer run(char **args)
 	for (command = commands; command < commands + ARRAY_SIZE(commands); command++) {
 		if (!abbreviates(name, command->name))
 			continue;
+		if (command->run == run_env)
+			on_exit(fail_the_eval, NULL);
 		if (count < command->min_args || count > command->max_args)
 			bad_usage();
 		allow_option(wanted_family, '4', "-4 or -6");
@@ -154,7 +156,7 @@ void finish(enum answer status)
 	exit(status);
 }
 
-/* Or a socket would take the number of a closed stream, and get what is written to that. */
+/* A socket must not take the number of a closed stream, and so get what is written to that. */
 static void block_closed_streams(void)
 {
 	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)

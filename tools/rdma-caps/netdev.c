@@ -278,7 +278,7 @@ struct ip_address *netdev_address(const struct netdev *netdev, const struct in6_
 	return address;
 }
 
-/* That of its best usable address. */
+/* The rank of its best usable address. */
 unsigned int netdev_rank(const struct netdev *netdev, sa_family_t family)
 {
 	unsigned int best = RANK_UNUSABLE;
@@ -351,7 +351,7 @@ struct ip_address **addresses_in(const struct subnet *subnet)
 	return found ?: &none;
 }
 
-/* Each netdev's claim to @addr. */
+/* An entry for each netdev that has @addr. */
 struct ip_address **holders_of(const struct in6_addr *addr)
 {
 	struct subnet alone = { { .address = *addr }, .length = 8 * sizeof(*addr) };

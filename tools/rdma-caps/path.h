@@ -78,7 +78,6 @@ __noreturn void fail_without_path(const struct path *path, const char *text);
 /* route.c */
 void parse_route(char **args, struct query *query);
 struct path search_path(const struct query *query);
-struct path must_find_path(const struct query *query);
 
 /* probe_set.c */
 enum answer set_fallback(const struct place *place, const char *typed);

@@ -58,11 +58,6 @@ static bool conclude_as_kernel(struct probe *probe, const struct rdma_probe_resu
 			remedy);
 }
 
-static char *port_name(const struct probe *probe)
-{
-	return format("%s/%u", probe->path.port->device->name, probe->path.port->number);
-}
-
 static const char *segment_name(const struct probe *probe)
 {
 	return probe->path.netdev->is_ipoib ? "partition" : "VLAN";
@@ -318,10 +313,10 @@ static bool judge_answers(struct probe *probe, const struct rdma_probe_result *r
 	if (probe->query.protocol)
 		return conclude_as_kernel(probe, result, format("use %s", name));
 
-	remedy = format("run rdma-caps set %s default %s", port_name(probe), name);
+	remedy = format("run rdma-caps set %s default %s", port_name(probe->path.port), name);
 	if (cm_kind() == CM_CONVERTED && caps_can_fall_back(port_outline(probe->path.port).caps))
 		remedy = format("%s, or for such peers alone, rdma-caps set %s fallback on", remedy,
-				port_name(probe));
+				port_name(probe->path.port));
 	return conclude_as_kernel(probe, result, remedy);
 }
 

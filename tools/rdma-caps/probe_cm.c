@@ -33,7 +33,7 @@ enum role {
 	KNOCKS,
 };
 
-/* Returns @done. */
+/* Unless @done, give errno as the reason to skip. Returns @done. */
 static bool note_refusal(struct knock *knock, bool done)
 {
 	if (!done && !knock->skipped)
@@ -137,7 +137,7 @@ static void take_event(struct knock *knock, const struct rdma_ucm_event_resp *ev
 	}
 }
 
-/* Nothing listens on @service 0, which so only asks whether a connection manager is there. */
+/* Nothing listens on @service 0, so that only asks whether a connection manager is there. */
 struct knock start_knock(const struct path *path, u16 service)
 {
 	struct knock knock = { path, service, ucm_open() };

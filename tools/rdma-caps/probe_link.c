@@ -85,7 +85,7 @@ static void take_neighbour(const struct reply *reply, void *context)
 		       sizeof(neighbour->gid));
 }
 
-/* What the host knows already. It never asks for an address of its own. */
+/* What the host knows already. Its own addresses have no entry in the neighbour table. */
 struct neighbour find_neighbour(const struct path *path)
 {
 	const struct ip_address *own = netdev_address(path->netdev, &path->next_hop) ?:

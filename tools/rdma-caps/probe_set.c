@@ -14,7 +14,7 @@ static void send_switch(const struct port *port, const bool *on)
 		put_number(RDMA_CAPS_A_FALLBACK, *on);
 	if (ask(NULL, NULL))
 		return;
-	fail(refusal.err == ENODEV ? CANNOT_ASK : NO, "%s/%u: %s", port->device->name, port->number,
+	fail(refusal.err == ENODEV ? CANNOT_ASK : NO, "%s: %s", port_name(port),
 	     refusal.err == EPERM ? "not allowed without CAP_NET_ADMIN: run as the host's root" :
 				    refusal.text);
 }

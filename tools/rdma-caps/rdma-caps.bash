@@ -29,11 +29,9 @@ _rdma_caps_ports()
 # _rdma_caps_names ulps|capabilities|protocols: the tool lists them when it gets a wrong one.
 _rdma_caps_names()
 {
-	local names question=(check '?')
+	local names
 
-	[ "$1" != protocols ] || question=(route :: protocol '?')
-	IFS=', ' read -ra names < <("${COMP_WORDS[0]}" "${question[@]}" 2>&1 |
-		sed -n "s/.*the $1 are //Ip")
+	IFS=', ' read -ra names < <("${COMP_WORDS[0]}" check '?' 2>&1 | sed -n "s/.*the $1 are //Ip")
 	_rdma_caps_offer "${names[@]}"
 }
 
@@ -43,7 +41,8 @@ _rdma_caps()
 
 	COMPREPLY=()
 	if [[ $typed = -* ]]; then
-		_rdma_caps_offer --json --pretty --details --capable --runtime --no-module --version --help
+		_rdma_caps_offer --json --pretty --details -4 -6 --capable --runtime --no-module \
+			--version --help
 		return
 	fi
 	for word in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
@@ -73,9 +72,12 @@ _rdma_caps()
 		_rdma_caps_offer auto ;;
 	route:*:protocol | gid:*:protocol)
 		_rdma_caps_names protocols ;;
-	set:1:* | gid:*)
+	set:1:*)
 		_rdma_caps_ports
 		_rdma_caps_offer all ;;
+	gid:*)
+		_rdma_caps_ports
+		_rdma_caps_offer all protocol ;;
 	route:*:dev)
 		netdevs=(/sys/class/net/*)
 		_rdma_caps_offer "${netdevs[@]##*/}" ;;

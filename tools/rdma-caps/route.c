@@ -81,9 +81,8 @@ static char *other_rails(const struct query *query)
 
 		if (path.cause)
 			continue;
-		rails = join(rails, ", ", format("%s/%u from %s dev %s", (*port)->device->name,
-						 (*port)->number, address_text(&path.src),
-						 path.netdev->name));
+		rails = join(rails, ", ", format("%s from %s dev %s", port_name(*port),
+						 address_text(&path.src), path.netdev->name));
 		count++;
 	}
 	return rails;
@@ -91,13 +90,12 @@ static char *other_rails(const struct query *query)
 
 static char *advise(const struct path *path, const struct query *query)
 {
-	const struct port *port = path->port;
 	char *rails;
 
 	if (path->stays_with_cm && path->cause == RDMA_ROUTE_NOT_ROUTABLE &&
 	    has_roce_choice(path->port))
-		return format("the stock RDMA CM keeps to its default: run rdma-caps set %s/%u %s",
-			      port->device->name, port->number, "default roce-v2");
+		return format("the stock RDMA CM keeps to its default: run rdma-caps set %s %s",
+			      port_name(path->port), "default roce-v2");
 
 	if (refusal_status(path) != NO || ipv6_addr_any(&query->dst))
 		return NULL;
@@ -122,7 +120,7 @@ struct path search_path(const struct query *query)
 	return path;
 }
 
-struct path must_find_path(const struct query *query)
+static struct path must_find_path(const struct query *query)
 {
 	struct path path = search_path(query);
 	char *advice;

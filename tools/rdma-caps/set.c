@@ -17,7 +17,7 @@
 /* What a stock RDMA CM starts with, on a port that has both versions. */
 #define CM_PREFERENCE	RDMA_PROTO_ROCE_V2
 
-/* The last two are what was replaced, if anything was. */
+/* @in_module and @in_cm are the defaults that were replaced there, if any were. */
 struct change {
 	struct port *port;
 	enum rdma_protocol protocol;
@@ -66,11 +66,6 @@ static void begin_changes(void)
 	sigprocmask(SIG_BLOCK, &all, NULL);
 }
 
-static char *name_of(const struct port *port)
-{
-	return format("%s/%u", port->device->name, port->number);
-}
-
 static bool has_stock_choice(struct port *port)
 {
 	return cm_kind() == CM_STOCK && has_roce_choice(port);
@@ -84,10 +79,10 @@ static char *set_in_cm(struct change *change)
 	if (!err)
 		return NULL;
 	if (err == EINVAL)
-		return format("%s: the stock RDMA CM does not take %s there", name_of(change->port),
-			      rdma_protocol_name(change->protocol));
+		return format("%s: the stock RDMA CM does not take %s there",
+			      port_name(change->port), rdma_protocol_name(change->protocol));
 	return format("%s: cannot set the stock RDMA CM's default in %s: %s; %s",
-		      name_of(change->port), STOCK_CM_DIRECTORY, strerror(err),
+		      port_name(change->port), STOCK_CM_DIRECTORY, strerror(err),
 		      "run as root, with configfs mounted");
 }
 
@@ -96,7 +91,7 @@ static char *set_in_module(struct change *change)
 	enum rdma_protocol before = port_outline(change->port).default_protocol;
 
 	if (!module_set_default(change->port, change->protocol))
-		return format("%s: %s", name_of(change->port), refusal.text);
+		return format("%s: %s", port_name(change->port), refusal.text);
 	change->in_module = before;
 	return NULL;
 }
@@ -115,7 +110,7 @@ static void undo(struct change *changes, size_t count)
 	for (struct change *change = changes; change < changes + count; change++)
 		if ((change->in_module && !module_set_default(change->port, change->in_module)) ||
 		    (change->in_cm && exchange_mode(change->port, change->in_cm, &unused)))
-			note("%s: cannot go back to the earlier default", name_of(change->port));
+			note("%s: cannot go back to the earlier default", port_name(change->port));
 }
 
 static void check_permission(struct port *port)
@@ -129,11 +124,11 @@ static void check_permission(struct port *port)
 		return;
 	if (refusal.err == EPERM)
 		fail(NO, "%s: not allowed without CAP_NET_ADMIN: run as the host's root",
-		     name_of(port));
-	fail(refusal.err == EACCES ? NO : CANNOT_ASK, "%s: %s", name_of(port), refusal.text);
+		     port_name(port));
+	fail(refusal.err == EACCES ? NO : CANNOT_ASK, "%s: %s", port_name(port), refusal.text);
 }
 
-/* With nothing stored for it, a port has what is stored for all, or else the module's wish. */
+/* With nothing stored for it, a port has what is stored for all, or the module's parameter. */
 static enum rdma_protocol automatic_default(struct port *port, bool for_all)
 {
 	char ignored[PARAMETER_LEN];
@@ -168,7 +163,7 @@ static struct change *plan(const struct place *place, enum rdma_protocol protoco
 			check_permission(port);
 		if (!(choices & BIT(change.protocol)) && place->typed)
 			fail(NO, "%s: not supported as this port's default; %s has %s",
-			     rdma_protocol_name(change.protocol), name_of(port),
+			     rdma_protocol_name(change.protocol), port_name(port),
 			     choices ? protocol_list(choices, ", ") : "none");
 		if (!(choices & BIT(change.protocol)))
 			continue;

@@ -46,7 +46,7 @@ static void field_cm(struct port *port, struct cm_findings *cm)
 		if (!theirs || (port->from_module && theirs != ours))
 			cell = format("stock:%s", theirs ? rdma_protocol_name(theirs) : "unknown");
 		if (theirs && theirs != ours && port->from_module && !cm->apart)
-			cm->apart = format("%s/%u", port->device->name, port->number);
+			cm->apart = port_name(port);
 	}
 	field_text(NULL, "RDMA-CM", cell);
 }

@@ -37,13 +37,16 @@ enum answer run_set(char **args);
 enum answer run_restore(char **args);
 enum answer run_sync(char **args);
 
+/* env.c: for on_exit(). */
+void fail_the_eval(int status, void *unused);
+
 /* main.c */
 extern bool capable_only, runtime_only;
 
 __noreturn void bad_usage(void);
 __noreturn void finish(enum answer status);
 
-/* text.c: the program is brief, so little is ever freed. */
+/* text.c: the program is short-lived, so little is ever freed. */
 void *allocated(void *memory);
 void *grow(void *array, size_t count, size_t size);
 void *append(void *list, size_t *count, const void *pointer);

@@ -113,7 +113,7 @@ for typed in nvme-rdma:nvme-rdma nvme_rdma:nvme-rdma NVMe-oF:nvme-rdma NFS:nfs N
 	rpcrdma:nfs ib_ipoib:ipoib $'IPoIB\r\n:ipoib' svcrdma:nfsd 9pnet_rdma:9p; do
 	check_eq "${typed@Q}" "${typed#*:}" "$(json_value ulp rdma-caps -j check "${typed%:*}")"
 done
-check_eq "the kernel takes every row of the table" 20 "$(rdma-caps check ib0/1 | wc -l)"
+check_eq "a port alone is asked about every ULP" 20 "$(rdma-caps check ib0/1 | wc -l)"
 says "SMC needs RoCE" 1 '"missing":\["roce-v1-address","roce-v2-address"\],"reason":"missing one of' \
 	rdma-caps -j check smc ib0
 modprobe fake_hns
@@ -165,6 +165,9 @@ done
 says "gid by family and protocol" 0 'roce-v1 +[0-9]+ +2001:db8::1 ' rdma-caps -6 gid sim0 roce-v1
 says "gid in a subnet that it lacks" 1 '"cause":"no-address"' rdma-caps -j gid sim0 192.0.3.0/24
 says "a bad subnet" 2 'expected a subnet' rdma-caps gid 192.0.2.0/33
+says "an IPv4 length after a GID" 2 'expected a subnet' rdma-caps gid ::ffff:198.51.100.0/24
+says "a GID's own length" 0 '::ffff:192.0.2.1 ' rdma-caps gid sim0 ::ffff:192.0.2.0/120
+says "env fails the eval on bad usage too" 2 'usage: .*false$' rdma-caps env
 check_eq "gid all says why" \
 	'["IPv6",1] ["link-local",2] ["not the default protocol",2] [null,1]' "$(rdma-caps -j gid all sim0 |
 	jq -c 'group_by(.reason) | sort_by(.[0].chosen)[] | [.[0].reason, length]' | paste -sd ' ')"
@@ -294,6 +297,7 @@ check_eq "of ports" 'mixed/1 mixed/2' "$(completions show m)"
 check_eq "of ULPs" 'nvme-rdma nvmet-rdma' "$(completions check nv)"
 check_eq "of capabilities" 'rc,rdma-read rc,rdma-write' "$(completions check rc,rdma-)"
 check_eq "of protocols" 'roce-v1 roce-v2' "$(completions set sim0/1 default ro)"
+check_eq "of gid's keyword" protocol "$(completions gid p)"
 set -e
 
 # Names stay text
