@@ -100,6 +100,7 @@ booted keep_default_of_set 6.12
 booted run_from_source 6.12
 chrooted install_packages
 booted run_packages 6.12
+# Twice, since a boot chooses the modules for the next one too.
 booted run_rebooted 6.12
 booted run_rebooted 6.12
 booted run_locked_down 6.12 lockdown=integrity
