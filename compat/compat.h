@@ -29,9 +29,7 @@ void ib_port_unregister_client_groups(struct ib_device *ibdev, u32 port_num,
 /* The flags that only kernel users see were once among the device's others. */
 #ifndef COMPAT_HAS_KERNEL_CAP_FLAGS
 #define kernel_cap_flags		device_cap_flags
-#define IBK_BLOCK_MULTICAST_LOOPBACK	IB_DEVICE_BLOCK_MULTICAST_LOOPBACK
 #define IBK_INTEGRITY_HANDOVER		IB_DEVICE_INTEGRITY_HANDOVER
-#define IBK_LOCAL_DMA_LKEY		IB_DEVICE_LOCAL_DMA_LKEY
 #define IBK_ON_DEMAND_PAGING		IB_DEVICE_ON_DEMAND_PAGING
 #define IBK_SG_GAPS_REG			IB_DEVICE_SG_GAPS_REG
 #define IBK_UD_TSO			IB_DEVICE_UD_TSO
@@ -97,6 +95,13 @@ void ib_port_unregister_client_groups(struct ib_device *ibdev, u32 port_num,
 
 #ifndef COMPAT_HAS_CREATE_QP_KERNEL
 #define ib_create_qp_kernel	ib_create_named_qp
+#endif
+
+/* Older kernels have no ARCH_DMA_MINALIGN on x86, but all of kmalloc() is aligned for DMA. */
+#ifdef COMPAT_HAS_DMA_MINALIGN
+#define COMPAT_DMA_MINALIGN	ARCH_DMA_MINALIGN
+#else
+#define COMPAT_DMA_MINALIGN	ARCH_KMALLOC_MINALIGN
 #endif
 
 #ifndef COMPAT_HAS_SIZE_ADD

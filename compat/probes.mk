@@ -36,5 +36,6 @@ compat-flags += $(call probe,DRIVER_ERDMA,uapi/rdma/ib_user_ioctl_verbs.h,\WRDMA
 compat-flags += $(call probe,CREATE_QP_KERNEL,rdma/ib_verbs.h,ib_create_qp_kernel)
 compat-flags += $(call probe,GET_NETDEV,rdma/ib_verbs.h,ib_device_get_netdev)
 compat-flags += $(call probe,DEV_NET,rdma/ib_verbs.h,rdma_dev_net)
+compat-flags += $(call probe,DMA_MINALIGN,linux/cache.h,define ARCH_DMA_MINALIGN)
 # A vendor's wrapper adds this one where the kernel lacks it.
 compat-flags += $(call probe,SIZE_ADD,linux/overflow.h $(rdma-stack:=/include/linux/overflow.h),size_add)

@@ -26,7 +26,7 @@ struct inbox {
 			struct caps_mad mad;
 			u8 room[CAPS_MAX_MTU];
 		};
-	} data __aligned(ARCH_DMA_MINALIGN);
+	} data __aligned(COMPAT_DMA_MINALIGN);
 };
 
 /* The QP that asks by one protocol. */
@@ -37,7 +37,7 @@ struct lane {
 	struct ib_cqe sent;
 	struct ib_sge sge;
 	struct inbox *inboxes[INBOXES];
-	struct caps_mad request __aligned(ARCH_DMA_MINALIGN);
+	struct caps_mad request __aligned(COMPAT_DMA_MINALIGN);
 };
 
 struct probe {
@@ -48,7 +48,7 @@ struct probe {
 	struct ib_cq *cq;
 	struct rdma_wc_reader reader;
 
-	/* The round in hand: with the subnet administrator, and then with the peer. */
+	/* The current round: with the subnet administrator, and then with the peer. */
 	struct rdma_endpoint to;
 	u16 pkey_index;
 	u8 sl;
