@@ -13,9 +13,10 @@
  * port.
  *
  * Clearing a bit also clears what rests on it: without UD there is no multicast. A
- * statement may not set management bits, since ib_core would not attach the agent. One that
- * does, that sets a bit without what it rests on (a RoCE v1 address without RoCE v1), or
- * whose callback fails, is logged and leaves the port with the empty record.
+ * statement may not add a management bit or RDMA_CAP_KERNEL_VERBS, since ib_core would not
+ * serve it. One that does, that sets a bit without what it rests on (a RoCE v1 address without
+ * RoCE v1), that gives an LSO limit where there is no LSO, or whose callback fails, is logged
+ * and leaves the port with the empty record.
  */
 
 /**

@@ -66,7 +66,7 @@ static inline int rdma_listen_for(struct rdma_cm_id *id, int backlog,
 
 /* The rest is for the converted RDMA CM. */
 
-/* Names a port, and holds nothing. */
+/* A port by its numbers, without a reference to its device. */
 struct rdma_port_ref {
 	u32 device_index;
 	u32 port;

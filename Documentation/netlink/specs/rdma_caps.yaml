@@ -207,7 +207,9 @@ attribute-sets:
     attributes:
       -
         name: name
-        doc: send-sge, recv-sge, wr or fast-reg-pages.
+        doc: |
+          send-sge, recv-sge, wr, fast-reg-pages, read-depth, responder-depth,
+          read-sge, cqe or srq-wr.
         type: string
         checks:
           max-len: max-name-len

@@ -6,8 +6,9 @@
  * DOC: Devices
  *
  * This layer follows ib_core's devices, and keeps what is known of each port: its
- * record, its default protocol and its LSO limits. It also keeps the needs that
- * ULPs have registered, and the files in sysfs.
+ * record, its default protocol, its fallback switch and its LSO limits. It also keeps
+ * the needs that ULPs have registered and the files in sysfs, and holds the RDMA CM's
+ * ids to a ULP's needs.
  *
  * Clients that registered before ours get add() before it and remove() after it,
  * and may ask for a record in both. So a record comes and goes with the device's
@@ -19,7 +20,7 @@
  * order of registration, and can resume.
  *
  * Lock order: ib_core's devices_rwsem or the mutex of its device class, then
- * caps_devices_rwsem, then the lock of the registered needs.
+ * a device's in_use, then caps_devices_rwsem, then the lock of the registered needs.
  */
 
 #include <linux/rwsem.h>
@@ -45,7 +46,7 @@ struct caps_device {
 	struct caps_port *ports;		/* by port number, like @record.ports */
 	const struct task_struct *mover;	/* brought it from another namespace, or NULL */
 	unsigned int removals;			/* calls of our remove() so far */
-	struct rw_semaphore in_use;		/* our remove() waits for its readers */
+	struct rw_semaphore in_use;		/* probes read it; our remove() waits */
 	refcount_t ref;
 	struct work_struct announce_work;	/* holds @ref while it is queued */
 	struct work_struct free_work;

@@ -29,7 +29,7 @@ int cma_set_port_gid_type(const struct ib_device *device, u32 port, enum ib_gid_
 	}
 }
 
-/* For default_roce_mode, where "IB/RoCE v1" is one word: the caller tells them apart. */
+/* For default_roce_mode. "IB/RoCE v1" gives IB's type, which the caller makes v1's on RoCE. */
 int cma_parse_gid_type(const char *text)
 {
 	switch (rdma_protocol_parse(text, strlen(text))) {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Ports' records and their default protocols. */
+/* Ports' records, their default protocols and their fallback switches. */
 
 #include "../rules/probe.h"
 #include "netlink.h"

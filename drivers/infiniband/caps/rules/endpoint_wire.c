@@ -151,7 +151,7 @@ EXPORT_SYMBOL_GPL(rdma_endpoint_encode);
 static enum rdma_endpoint_fault unpack_endpoint(struct rdma_endpoint *endpoint, const u8 *wire,
 						size_t len)
 {
-	struct endpoint_wire whole = {}, *in = &whole;
+	struct endpoint_wire in = {};
 	u16 flags;
 
 	if (!len)
@@ -162,22 +162,22 @@ static enum rdma_endpoint_fault unpack_endpoint(struct rdma_endpoint *endpoint, 
 		return len < wire_lengths[wire[0]] ? RDMA_ENDPOINT_SHORT : RDMA_ENDPOINT_OVERSIZED;
 
 	/* What an earlier version lacks stays 0, for unknown. */
-	memcpy(&whole, wire, len);
-	flags = be16_to_cpu(in->flags);
+	memcpy(&in, wire, len);
+	flags = be16_to_cpu(in.flags);
 	if (flags & ~WIRE_GRH_REQUIRED)
 		return RDMA_ENDPOINT_RESERVED;
 
-	endpoint->protocol = in->protocol;
-	endpoint->protocols = be16_to_cpu(in->protocols);
+	endpoint->protocol = in.protocol;
+	endpoint->protocols = be16_to_cpu(in.protocols);
 	endpoint->grh_required = flags & WIRE_GRH_REQUIRED;
-	endpoint->pkey = be16_to_cpu(in->pkey);
-	endpoint->lid = be32_to_cpu(in->lid);
-	endpoint->qpn = be32_to_cpu(in->qpn);
-	endpoint->qkey = be32_to_cpu(in->qkey);
-	memcpy(&endpoint->gid, in->gid, sizeof(in->gid));
-	memcpy(&endpoint->alt_gid, in->alt_gid, sizeof(in->alt_gid));
-	endpoint->sm_lid = be32_to_cpu(in->sm_lid);
-	endpoint->mtu = be16_to_cpu(in->mtu);
+	endpoint->pkey = be16_to_cpu(in.pkey);
+	endpoint->lid = be32_to_cpu(in.lid);
+	endpoint->qpn = be32_to_cpu(in.qpn);
+	endpoint->qkey = be32_to_cpu(in.qkey);
+	memcpy(&endpoint->gid, in.gid, sizeof(in.gid));
+	memcpy(&endpoint->alt_gid, in.alt_gid, sizeof(in.alt_gid));
+	endpoint->sm_lid = be32_to_cpu(in.sm_lid);
+	endpoint->mtu = be16_to_cpu(in.mtu);
 	return check_endpoint(endpoint);
 }
 

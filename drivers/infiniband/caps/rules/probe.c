@@ -17,7 +17,7 @@
 /* A peer can take a second to find its own next hop, so silence is given two. */
 #define SILENT_TRIES		4
 #define SILENT_INTERVAL_MS	500
-/* A peer that has answered once answers at once. A verdict against it gets more patience. */
+/* After a first answer the rest come quickly. Wait longer if the wanted protocol is missing. */
 #define MISMATCH_TRIES		2
 #define MISMATCH_INTERVAL_MS	150
 #define SPARE_TRIES		1

@@ -7,7 +7,8 @@
  *
  * Every decision is made here, from plain facts: what a port can do, whether that
  * meets a ULP's needs, which protocol and GID a peer gets, whether two endpoints
- * match, what a RoCE header holds, and the words for each refusal.
+ * match, what a RoCE header holds, what a probe's answers mean, and the words for
+ * each refusal.
  *
  * Nothing here touches a device, a lock or an allocator. The layers above gather
  * the facts and act on the verdicts. So the same files compile into the rdma-caps
