@@ -6,6 +6,7 @@
  */
 
 #include <rdma/ib_cache.h>
+#include <rdma/iw_cm.h>
 #include <rdma/rdma_cm_caps.h>
 
 #include "fixtures/fake_device.h"
@@ -174,6 +175,49 @@ static void every_port_with_gids_can_be_bound(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, link->listener.id->port_num, row->port);
 }
 
+static struct iw_cm_id *drivers_listener;
+
+static int note_listener(struct iw_cm_id *id, int backlog)
+{
+	drivers_listener = id;
+	return 0;
+}
+
+static int forget_listener(struct iw_cm_id *id)
+{
+	drivers_listener = NULL;
+	return 0;
+}
+
+/* cxgb4 asks this of each id that "rdma resource" shows. */
+static void an_id_without_a_port_has_its_iw_cm_id(struct kunit *test)
+{
+	static const struct fake_spec rnic = {
+		{ RDMA_CORE_PORT_IWARP }, FAKE_USUAL, .node_type = RDMA_NODE_RNIC
+	};
+	struct ib_device *device = fake_device_for_test(test, &rnic);
+	struct rdma_cm_id *id;
+
+	device->ops.iw_create_listen = note_listener;
+	device->ops.iw_destroy_listen = forget_listener;
+	KUNIT_ASSERT_EQ(test, cm_link_listen(link_for_test(test), NULL, fresh_port()), 0);
+	KUNIT_ASSERT_NOT_NULL(test, drivers_listener);
+
+	/* The CM's own id for this device: its private structure starts with the public one. */
+	id = drivers_listener->context;
+	KUNIT_ASSERT_PTR_EQ(test, id->device, device);
+	KUNIT_EXPECT_EQ(test, id->port_num, 0);
+	KUNIT_EXPECT_PTR_EQ(test, rdma_iw_cm_id(id), drivers_listener);
+}
+
+static void a_roce_listener_has_no_iw_cm_id(struct kunit *test)
+{
+	struct cm_link *link = link_with(test, &rds, NULL);
+
+	KUNIT_ASSERT_EQ(test, cm_link_listen(link, SHARED, fresh_port()), 0);
+	KUNIT_EXPECT_NULL(test, rdma_iw_cm_id(link->listener.id));
+}
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE_PARAM(needs_pick_the_device, connection_gen_params),
 	KUNIT_CASE(a_refusal_is_not_a_missing_device),
@@ -183,6 +227,8 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(a_listener_keeps_to_its_protocol),
 	KUNIT_CASE(the_verdict_tells_a_need_from_a_protocol),
 	KUNIT_CASE_PARAM(every_port_with_gids_can_be_bound, odd_device_gen_params),
+	KUNIT_CASE(an_id_without_a_port_has_its_iw_cm_id),
+	KUNIT_CASE(a_roce_listener_has_no_iw_cm_id),
 	{}
 };
 
