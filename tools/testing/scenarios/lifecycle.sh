@@ -13,12 +13,6 @@
 # shellcheck source=kunit/guest/route.sh
 . "$TOP/kunit/guest/route.sh"
 
-RXE='roce-v2
-gs cm
-roce-v2-address af-ib grh-required kernel-verbs rc uc ud mcast-attach rdma-read rdma-write'
-RXE+=' send-imm write-imm atomics fast-reg srq local-inv direct-read
-roce-v2'
-
 # record DEVICE [COMMAND]...: the four files, as COMMAND sees them.
 record()
 {
@@ -27,6 +21,14 @@ record()
 
 add_netdev eth0 192.0.2.1/24
 add_soft_device rxe rxe0 eth0
+
+# Newer rxe pages on demand, if the kernel is built for it.
+grep -q ' rxe_odp_' /proc/kallsyms && odp=' odp' || odp=
+RXE='roce-v2
+gs cm
+roce-v2-address af-ib grh-required kernel-verbs rc uc ud mcast-attach rdma-read rdma-write'
+RXE+=" send-imm write-imm atomics fast-reg srq local-inv$odp direct-read
+roce-v2"
 
 rdma_uevents=/run/uevents
 udevadm monitor --kernel --subsystem-match=infiniband >$rdma_uevents &
@@ -73,25 +75,28 @@ rdma dev set renamed name rxe0
 
 # An open device holds its removal up in ib_uverbs.  Clients are removed newest first,
 # so in this order that comes after the probe's remove() and before that of rdma_caps.
+# Newer rxe lets go of its programs at once, so siw serves where the kernel has it.
 rdma link delete rxe0
-rmmod rdma_rxe ib_uverbs
+rmmod rdma_rxe
+[ ! -d /sys/module/ib_uverbs ] || rmmod ib_uverbs
+modprobe ib_uverbs
 add_soft_device rxe rxe0 eth0
-modprobe route_probe
+modprobe -a route_probe settle
 add_netdev eth1 198.51.100.1/24
-add_soft_device rxe rxe1 eth1
-wait_for sim_has_gid rxe1 198.51.100.1
-ask "hold to=198.51.100.2"
-check_match "a route is held" '^rxe1/1' "$answer"
-stdbuf -oL ibv_asyncwatch -d rxe1 >/run/watch &
+modinfo siw &>/dev/null && driver=siw || driver=rxe
+add_soft_device "$driver" held eth1
+expect "a route is held" "hold to=198.51.100.2" 'held/1 *'
+stdbuf -oL ibv_asyncwatch -d held >/run/watch &
 watcher=$!
 wait_for grep -q 'async event FD' /run/watch
-rdma link delete rxe1 &
+rdma link delete held &
 remover=$!
 wait_for answers stale stale
 ask "hold to=198.51.100.2"
 check_match "after its remove(), a ULP is not given the device again" '^refused' "$answer"
+check "though the removal is still held up" test -e /sys/class/infiniband/held
 kill $watcher
-check "and the removal ends" wait_for test ! -e /sys/class/infiniband/rxe1
+check "and the removal ends" wait_for test ! -e /sys/class/infiniband/held
 rmmod route_probe
 wait $remover
 
@@ -99,7 +104,7 @@ check "rping through the converted RDMA CM" rping_works 192.0.2.1
 check "it is the converted one" is_converted rdma_cm
 check "stock NVMe-oF on top of it" nvme_round_trip 192.0.2.1
 
-# rxe cannot change its namespace, so a simulated device does.
+# Older rxe cannot change its namespace, so a simulated device does.
 rdma system set netns exclusive
 ip netns add blue
 ip netns attach host 1
