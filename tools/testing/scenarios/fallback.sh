@@ -104,7 +104,7 @@ check_many_peers()
 
 check_changing_peer()
 {
-	local remembered
+	local remembered left
 
 	new_pair roce roce far
 	ip -n far address add 2001:db8::3/64 dev veth1 nodad
@@ -127,7 +127,8 @@ check_changing_peer()
 	nsenter --net=/run/netns/far tee "$SIM/sim1/1/netdev" <<<veth1 >/dev/null
 	sim_cable sim0 sim1
 	wait_for sim_has_gid sim1 2001:0db8:0000:0000:0000:0000:0000:0002
-	sleep $((remembered + 11 - SECONDS))
+	left=$((remembered + 11 - SECONDS))
+	sleep $((left > 0 ? left : 0))
 	resolves "ten seconds later, a peer that has changed is noticed" 1 to=2001:db8::2 'v1=0 v2=1' 4
 }
 
