@@ -70,5 +70,4 @@ start_probe()
 	modprobe bonding max_bonds=0
 	put /proc/sys/net/ipv6/conf/default/accept_dad 0
 	put /proc/sys/net/ipv6/conf/default/addr_gen_mode 1
-	ip link set lo up
 }

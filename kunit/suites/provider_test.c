@@ -145,6 +145,7 @@ static void a_provider_registers_once_and_first(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, rdma_caps_register_provider(&first), -EBUSY);
 
 	first.device = kunit_kzalloc(test, sizeof(*first.device), GFP_KERNEL);
+	KUNIT_ASSERT_NOT_NULL(test, first.device);
 	second = first;
 	KUNIT_ASSERT_EQ(test, rdma_caps_register_provider(&first), 0);
 	KUNIT_EXPECT_EQ(test, rdma_caps_register_provider(&second), -EEXIST);

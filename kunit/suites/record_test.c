@@ -241,17 +241,25 @@ static void watcher_remove(struct ib_device *device, void *data)
 	seen_in_remove = rdma_port_caps(device, 2);
 }
 
-static void a_client_sees_the_record_in_add_and_remove(struct kunit *test)
+static struct ib_client watcher = { "watcher", watcher_add, watcher_remove };
+
+static void watch_come_and_go(struct kunit *test, const struct fake_spec *spec)
 {
-	static struct ib_client watcher = { "watcher", watcher_add, watcher_remove };
 	struct ib_device *device;
 
-	KUNIT_ASSERT_EQ(test, ib_register_client(&watcher), 0);
-	device = fake_device_create(&roce_then_ib);
+	seen_in_add.bits = 0;
+	seen_in_remove.bits = 0;
+	device = fake_device_create(spec);
 	if (!IS_ERR(device))
 		fake_device_destroy(device);
-	KUNIT_EXPECT_TRUE(test, cap_ib_sa(seen_in_add));
 	KUNIT_EXPECT_EQ(test, seen_in_remove.bits, seen_in_add.bits);
+}
+
+static void a_client_sees_the_record_in_add_and_remove(struct kunit *test)
+{
+	KUNIT_ASSERT_EQ(test, ib_register_client(&watcher), 0);
+	watch_come_and_go(test, &roce_then_ib);
+	KUNIT_EXPECT_TRUE(test, cap_ib_sa(seen_in_add));
 	ib_unregister_client(&watcher);
 }
 
@@ -264,20 +272,15 @@ static int drop_sa(struct ib_device *device, u32 port, struct rdma_protocol_attr
 /* Such as a stock RDMA CM, whose ULPs hear of a removal from its remove(). */
 static void so_does_a_client_that_registered_first(struct kunit *test)
 {
-	static struct ib_client watcher = { "watcher", watcher_add, watcher_remove };
 	struct fake_spec spec = roce_then_ib;
-	struct ib_device *device;
 
 	ib_unregister_client(&caps_client);
 	KUNIT_ASSERT_EQ(test, ib_register_client(&watcher), 0);
 	KUNIT_ASSERT_EQ(test, ib_register_client(&caps_client), 0);
 
 	spec.query_protocol = drop_sa;
-	device = fake_device_create(&spec);
-	if (!IS_ERR(device))
-		fake_device_destroy(device);
+	watch_come_and_go(test, &spec);
 	KUNIT_EXPECT_TRUE(test, cap_ib_cm(seen_in_add) && !cap_ib_sa(seen_in_add));
-	KUNIT_EXPECT_EQ(test, seen_in_remove.bits, seen_in_add.bits);
 	ib_unregister_client(&watcher);
 }
 

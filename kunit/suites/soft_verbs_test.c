@@ -4,7 +4,6 @@
  * record says so. Run by soft-devices.sh, for rxe and for siw.
  */
 
-#include <linux/delay.h>
 #include <linux/iopoll.h>
 #include <rdma/ib_sa.h>
 
@@ -14,6 +13,7 @@
 #define PATTERN		0x1122334455667788ULL
 #define IMMEDIATE	cpu_to_be32(0xfeedface)
 #define QKEY		0x11223344
+#define PATIENCE_US	(20 * USEC_PER_SEC)
 
 static char *address;
 module_param(address, charp, 0);
@@ -36,14 +36,10 @@ struct trial {
 
 static bool completes(struct trial *t, struct side *side)
 {
-	unsigned long deadline = jiffies + 20 * HZ;
+	int polled;
 
-	while (ib_poll_cq(side->end->cq, 1, &t->wc) != 1) {
-		if (time_after(jiffies, deadline))
-			return false;
-		fsleep(1000);
-	}
-	return t->wc.status == IB_WC_SUCCESS;
+	return !read_poll_timeout(ib_poll_cq, polled, polled == 1, 1000, PATIENCE_US, false,
+				  side->end->cq, 1, &t->wc) && t->wc.status == IB_WC_SUCCESS;
 }
 
 static bool sends(struct trial *t, struct ib_qp *qp, struct ib_send_wr *wr)
@@ -163,7 +159,7 @@ static bool try_write(struct trial *t)
 	u64 word;
 
 	return does_rdma(t, IB_WR_RDMA_WRITE) &&
-	       !read_poll_timeout(READ_ONCE, word, word == PATTERN, 1000, 20 * USEC_PER_SEC, false,
+	       !read_poll_timeout(READ_ONCE, word, word == PATTERN, 1000, PATIENCE_US, false,
 				  t->far.words[0]);
 }
 
@@ -357,13 +353,10 @@ static void it_works_if_and_only_if_claimed(struct kunit *test)
 	u64 *pages = kunit_kzalloc(test, 2 * PAGE_SIZE, GFP_KERNEL);
 	struct cm_link *link = link_for_test(test);
 	struct trial t = { test };
-	u16 port = fresh_port();
 
 	KUNIT_ASSERT_NOT_NULL(test, pages);
 	link->with_srq = attempt->cap == RDMA_CAP_SRQ;
-	KUNIT_ASSERT_EQ(test, cm_link_listen(link, address, port), 0);
-	KUNIT_ASSERT_EQ(test, cm_link_resolve(link, NULL, address, port), 0);
-	KUNIT_ASSERT_EQ(test, cm_link_connect(link), 0);
+	KUNIT_ASSERT_EQ(test, cm_link_establish(link, address, NULL, address, fresh_port()), 0);
 
 	t.device = link->client.id->device;
 	prepare_side(&t, &t.near, &link->client, pages);

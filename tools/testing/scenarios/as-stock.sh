@@ -165,7 +165,7 @@ ethernet_commands()
 	host_commands "$@" "$3v"
 }
 
-# add_soft_site rxe|siw: these drivers keep to the initial namespace, so it talks to itself.
+# add_soft_site rxe|siw: it talks to itself, as older drivers keep to the initial namespace.
 add_soft_site()
 {
 	local site=$((++sites))
@@ -430,7 +430,7 @@ run_on_stock()
 				seen[$tag]=$((${seen[$tag]-0} + 1))
 			done
 			[ "$later" = "$near" ] || seen[changed-$kind]=$((${seen[changed-$kind]-0} + 1))
-		elif [[ $patience != 100 && $story = *ETIMEDOUT ]]; then
+		elif [[ $patience != 100 && $story =~ -(ETIMEDOUT|110)$ ]]; then
 			echo "# a slow failure on stock: ${cases[number]}:$story"
 		fi
 		# Stock resolves a loopback address, but seldom accepts a request for one.

@@ -88,7 +88,7 @@ for host in 1 2; do
 done
 check_echo "rxe, IPv4" rxe0 rxe1 'roce-v2 from GID ::ffff:192.0.2.2, LID 0'
 
-# rxe cannot leave this namespace, where IPv6 would take the loopback netdev.
+# Older rxe cannot leave this namespace, where IPv6 would take the loopback netdev.
 ip -6 -batch - <<-END
 	rule add pref 1 oif veth0 lookup main
 	rule add pref 1 oif veth1 lookup main

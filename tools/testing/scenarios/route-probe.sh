@@ -158,7 +158,6 @@ check_rxe()
 
 modprobe ib_core recv_queue_size=64 send_queue_size=64
 modprobe peer_probe
-ip link set lo up
 check_versions
 check_cheats
 check_interruptions
