@@ -11,8 +11,32 @@
 #include <linux/printk.h>
 #include <linux/sort.h>
 #include <linux/timekeeping.h>
+#include <rdma/ib_verbs.h>
 
 #define BENCH_SAMPLES	15
+
+static const char *bench_wanted;
+static struct ib_device *bench_found;
+
+static inline int bench_offer(struct ib_device *device)
+{
+	if (!strcmp(dev_name(&device->dev), bench_wanted) && ib_device_try_get(device))
+		bench_found = device;
+	/* The client keeps no device, so it needs no remove(). */
+	return -EOPNOTSUPP;
+}
+
+/* The device of that name, for ib_device_put(), or NULL. Linux 7.3 has no such look-up. */
+static inline struct ib_device *bench_get_device(const char *name)
+{
+	struct ib_client client = { .name = "bench", .add = bench_offer };
+
+	bench_wanted = name;
+	bench_found = NULL;
+	if (!ib_register_client(&client))
+		ib_unregister_client(&client);
+	return bench_found;
+}
 
 static inline int bench_compare(const void *a, const void *b)
 {

@@ -86,14 +86,9 @@ static struct ulp first_port(struct ib_device *device)
 static int __init caps_bench_init(void)
 {
 	static const struct fake_spec raw_spec = { { RDMA_CORE_PORT_RAW_PACKET }, FAKE_USER_ONLY };
-	struct net_device *netdev = dev_get_by_name(&init_net, "eth0");
-	struct ib_device *rxe, *raw;
+	struct ib_device *rxe = bench_get_device("rxe0"), *raw;
 	struct ulp yes, no;
 
-	if (!netdev)
-		return -ENODEV;
-	rxe = ib_device_get_by_netdev(netdev, RDMA_DRIVER_RXE);
-	dev_put(netdev);
 	if (!rxe)
 		return -ENODEV;
 

@@ -9,7 +9,7 @@
 
 static int __init ipoib_bench_init(void)
 {
-	struct ib_device *device = ib_device_get_by_name("sim0", RDMA_DRIVER_UNKNOWN);
+	struct ib_device *device = bench_get_device("sim0");
 	struct net_device *ndev = NULL;
 	union ib_gid gid;
 

@@ -225,7 +225,7 @@ static int __init route_bench_init(void)
 		return count_routes();
 	}
 
-	query.device = ib_device_get_by_name("rxe0", RDMA_DRIVER_RXE);
+	query.device = bench_get_device("rxe0");
 	if (!query.device)
 		return -ENODEV;
 	err = count_routes();

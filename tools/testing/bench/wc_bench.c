@@ -252,7 +252,7 @@ static int __init wc_bench_init(void)
 		.flags = { RDMA_CORE_PORT_IBA_IB, PORT_OPA, PORT_ROCE_BOTH },
 		.features = FAKE_USUAL,
 	};
-	struct ib_device *real = ib_device_get_by_name("rxe0", RDMA_DRIVER_RXE), *fake;
+	struct ib_device *real = bench_get_device("rxe0"), *fake;
 
 	if (!real)
 		return -ENODEV;
