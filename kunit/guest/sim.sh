@@ -127,9 +127,11 @@ sim_is()
 
 sim_all_active()
 {
-	local states
+	local file state
 
-	states=$(cat /sys/class/infiniband/*/ports/*/state) && ! grep -qv ACTIVE <<<"$states"
+	for file in /sys/class/infiniband/*/ports/*/state; do
+		read -r state <"$file" && [[ $state = *ACTIVE ]] || return
+	done
 }
 
 # sim_misuses: on all ports together.
