@@ -5,7 +5,8 @@
 #include "fixtures/sim_rig.h"
 #include "seeded.h"
 
-#define ROUNDS		seeded_rounds(1000, 100000)
+/* KUnit ends a case after five minutes, so the long form is many runs with different seeds. */
+#define ROUNDS		seeded_rounds(1000, 5000)
 /* A mutated Set can take the link down or move a LID. */
 #define REPAIR_EVERY	32
 

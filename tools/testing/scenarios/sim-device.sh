@@ -134,7 +134,7 @@ check_netdevs()
 # The fabric that sim_rig.h describes.
 check_verbs()
 {
-	local host
+	local host run runs=$((STRESS ? 20 : 1))
 
 	modprobe -a veth 8021q
 	ip link add veth1 address 2:0:0:0:0:1 type veth peer name veth2 address 2:0:0:0:0:2
@@ -155,9 +155,10 @@ check_verbs()
 	run_kunit sim_keys_test
 	run_kunit sim_queues_test
 	run_kunit sim_datagram_test
-	# modprobe waits for a whole case, and a long one takes minutes.  KUnit ends it after five.
-	((!STRESS)) || put /proc/sys/kernel/hung_task_timeout_secs 360
-	run_kunit sim_mad_test
+	# In the long form each run has 5,000 packets.
+	for ((run = 0; run < runs; run++)); do
+		SEED=$((SEED * runs + run)) run_kunit sim_mad_test
+	done
 	rmmod sim_rig
 	sim_remove sim0 sim1
 	ip link delete veth1
