@@ -67,12 +67,11 @@ static void open_end(struct end *end, const char *name)
 	EXPECT((end->mr = ibv_reg_mr(end->pd, end->buffer + GUARD, REGION, ACCESS)));
 }
 
-static struct ibv_qp *create_qp(struct end *end, enum ibv_qp_type type, struct ibv_srq *srq)
+static struct ibv_qp *create_qp(struct end *end, enum ibv_qp_type type)
 {
 	struct ibv_qp_init_attr init = {
 		.send_cq = end->cq,
 		.recv_cq = end->cq,
-		.srq = srq,
 		.cap = { DEPTH, DEPTH, 2, 2, 64 },
 		.qp_type = type,
 	};
@@ -117,8 +116,8 @@ static void start_qp(struct end *end, const struct end *other)
 static bool reconnect(enum ibv_qp_type type)
 {
 	EXPECT((!near.qp || !ibv_destroy_qp(near.qp)) && (!far.qp || !ibv_destroy_qp(far.qp)));
-	near.qp = create_qp(&near, type, NULL);
-	far.qp = create_qp(&far, type, NULL);
+	near.qp = create_qp(&near, type);
+	far.qp = create_qp(&far, type);
 	if (!near.qp || !far.qp)
 		return false;
 	start_qp(&near, &far);
@@ -298,7 +297,7 @@ static void *make(enum kind kind, long n)
 	case AH:
 		return create_ah();
 	case QP:
-		return create_qp(&near, IBV_QPT_RC, NULL);
+		return create_qp(&near, IBV_QPT_RC);
 	case SRQ:
 		return ibv_create_srq(near.pd, &(struct ibv_srq_init_attr){ .attr = { DEPTH, 1 } });
 	default:
@@ -469,6 +468,7 @@ static void verbs(void)
 	printf("%s%s", rc ? "rc " : "", reconnect(IBV_QPT_UC) ? "uc " : "");
 	if (reconnect(IBV_QPT_UD))
 		printf("ud %s", make(GROUP, 0) ? "mcast-attach " : "");
+	/* A QP that is attached to a group cannot be destroyed. */
 	near.qp = NULL;
 	for (size_t i = 0; rc && i < ARRAY_SIZE(requests); i++)
 		if (!run_anew(requests[i].opcode, sge_of(&near, 4, 8), sge_of(&far, 4, 8)))

@@ -84,11 +84,12 @@ check_cable_faults()
 
 sim_hide_providers
 modprobe ib_core recv_queue_size=64
-modprobe -a rdma_sim ib_umad
+modprobe -a rdma_sim ib_umad ib_uverbs
 sim_add sim1 ib
 check "by default no program can open a device" test ! -e /sys/class/infiniband/sim1/device/infiniband_verbs
 sim_remove sim1
 sim_add sim1 user_verbs=1 ib
+check "with user_verbs one can" test -e /sys/class/infiniband/sim1/device/infiniband_verbs
 remake_sim0 ib
 
 for kind in rc uc ud srq; do
@@ -119,6 +120,6 @@ done
 remake_sim0 max_qp_wr=63 max_srq_wr=63 max_cqe=256 ib,max_mtu=1024,lacks=atomics
 check_match "a program sees lower limits" \
 	'max_qp_wr:\s+63\s.*max_cqe:\s+256\s.*ATOMIC_NONE.*max_mtu:\s+1024' "$(ibv_devinfo -v -d sim0)"
-check_eq "and gets no QP or SRQ beyond them" "" "$(sim-verbs verbs)"
+check_eq "and gets no QP or SRQ beyond them" "" "$(sim-verbs verbs || echo failed)"
 sim_remove sim0 sim1
 rmmod rdma_sim
