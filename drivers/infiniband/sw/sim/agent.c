@@ -119,7 +119,7 @@ static bool sim_follow_route(struct sim_datagram *datagram)
 
 /*
  * A switch's @port has accepted @datagram. If something is to be sent in turn,
- * make @datagram that, and return true. Each time, it is a step nearer its end.
+ * make @datagram that, and return true. A route's hop count bounds the turns.
  */
 bool sim_switch_receive(struct sim_port *port, struct sim_datagram *datagram)
 {

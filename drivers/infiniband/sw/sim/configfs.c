@@ -83,7 +83,7 @@ static void sim_disable(struct sim_dev_item *item)
 	item->node = NULL;
 }
 
-/* What a port is, it must be before ib_core sees it. */
+/* ib_core reads a device's properties only once, when it registers. */
 int sim_check_disabled(struct sim_dev_item *item)
 {
 	if (!item->node)

@@ -208,7 +208,7 @@ static enum ib_wc_status sim_respond(struct sim_qp *responder, struct sim_qp *qp
 	return sim_respond_send(responder, qp, wqe, recv);
 }
 
-/* Codes 1 to 31, then 0, stand for 10, 20, 30, 40, 60, 80, 120 ... 655,360 us. */
+/* Codes 2 to 31, then 0, stand for 20, 30, 40, 60, 80 ... 655,360 us. Code 1 is under a jiffy. */
 static unsigned long sim_rnr_delay(u8 code)
 {
 	code = code ?: 32;

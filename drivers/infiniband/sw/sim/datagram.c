@@ -241,7 +241,7 @@ static enum ib_wc_status sim_transmit_segments(struct sim_qp *qp, const struct s
 	return IB_WC_SUCCESS;
 }
 
-/* A datagram's fate is not its sender's business: only local faults fail. */
+/* Only local faults fail a send: nothing tells the sender of a lost datagram. */
 int sim_datagram_send(struct sim_qp *qp, const struct sim_send_wqe *wqe)
 {
 	u16 index = qp->ibqp.qp_type == IB_QPT_GSI ? wqe->ud.pkey_index : qp->attr.pkey_index;

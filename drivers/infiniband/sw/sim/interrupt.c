@@ -18,7 +18,7 @@ static void sim_interrupt_handler(struct irq_work *work)
 
 static DEFINE_IRQ_WORK(sim_irq_work, sim_interrupt_handler);
 
-/* It is over by the return, so sim_lock keeps what it uses, and no two run at once. */
+/* This waits for @handler, so sim_lock protects what it uses, and no two run at once. */
 void sim_interrupt(void (*handler)(struct ib_event *event, void *context), struct ib_event *event,
 		   void *context)
 {

@@ -47,7 +47,7 @@ static int sim_query_protocol(struct ib_device *ibdev, u32 num, struct rdma_prot
 	return 0;
 }
 
-/* A device that ib_core can describe states nothing, as real drivers do not. */
+/* Like a real driver, a device that ib_core can describe registers no provider. */
 static bool sim_has_statement(const struct sim_dev *dev)
 {
 	const struct sim_port *ports = dev->node.ports;

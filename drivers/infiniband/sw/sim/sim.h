@@ -152,7 +152,7 @@ struct sim_node_config {
 
 /*
  * @node, @dev, @num and @config but for its faults are immutable. @peer changes
- * under sim_lock and su_mutex, and either one holds it still. RTNL guards
+ * under sim_lock and su_mutex, and either one suffices to read it. RTNL guards
  * @netdev and @netdev_node, and sim_lock the rest.
  */
 struct sim_port {

@@ -30,7 +30,6 @@
 #define SIM_KEY_INDEX(key)	((key) >> 8)
 #define SIM_MAX_MR		SIM_KEY_INDEX(U32_MAX)
 
-/* QPs and MRs compare its address. */
 struct sim_pd {
 	struct ib_pd ibpd;
 	struct sim_charge charge;
