@@ -8,7 +8,7 @@
 
 # Documentation/series.rst gives the reason for each.
 IGNORED=MISSING_SIGN_OFF,FILE_PATH_CHANGES,MACRO_ARG_UNUSED
-DIRECTORIES=(drivers/infiniband/ drivers/nvme/{host,target}/rdma.o fs/smb/smbdirect/
+OTHER_ULPS=(drivers/nvme/{host,target}/rdma.o fs/smb/smbdirect/
 	fs/smb/{client/smbdirect,server/transport_rdma}.o net/{rds,smc,sunrpc/xprtrdma}/ net/9p/trans_rdma.o)
 
 # Linux 7.3 passes over Debian 12's sparse without failing.
@@ -47,30 +47,17 @@ check_style()
 	echo "ok - $((${#patches[@]} - 1)) patches pass checkpatch --strict, and kernel-doc is content"
 }
 
-# left_behind PATCH: the names that it takes out of include/, and that are still used.
-left_behind()
-(
-	cd "$series/each"
-	awk '/^\+\+\+ / { shared = /b\/include\// } shared && /^-[a-z]/' "$1" |
-		grep -oP '\b(rdma|smbdirect)_\w+(?=\(| \{)' | sort -u | while read -r name; do
-		grep -rqw "$name" include/rdma include/linux/smbdirect.h ||
-			grep -rHnw --include='*.[ch]' "$name" "${DIRECTORIES[@]%/*}"
-	done || true
-)
-
 check_each()
 {
-	local count patch files left
+	local count patch drivers
 
 	for ((count = 2; count <= ${#patches[@]}; count++)); do
 		patch=${patches[count - 1]}
 		make_tree "$series/each" "${patches[@]:0:count}"
-		mapfile -t files < <(patched_files "$patch" | sed -n 's/\.c$/.o/p')
-		[ ${#files[@]} = 0 ] || kbuild each -s CFLAGS_MODULE=-Werror "${files[@]}" ||
-			die "${patch##*/} does not compile"
-		left=$(left_behind "$patch")
-		[ -z "$left" ] || die "${patch##*/} removes what is still used:"$'\n'"$left"
-		echo "ok - ${patch##*/}: ${#files[@]} files compile"
+		mapfile -t drivers < <(patched_files "$patch" | grep -oP '^drivers/infiniband/hw/\w+/' | uniq)
+		kbuild each -s CFLAGS_MODULE=-Werror drivers/infiniband/{core,sw,ulp}/ "${OTHER_ULPS[@]}" \
+			"${drivers[@]}" || die "${patch##*/} does not compile"
+		echo "ok - ${patch##*/} compiles"
 	done
 }
 
@@ -102,7 +89,8 @@ check_whole()
 	done < <(grep -hoP '^obj-\$\(CONFIG_\K\w+' "$series"/whole/drivers/infiniband/{hw,sw,ulp}/Makefile)
 
 	# Only what is compiled is checked, so the log is kept with the objects.
-	kbuild whole "${options[@]}" "${DIRECTORIES[@]}" &>>"$log" || die "the build failed: see $log"
+	kbuild whole "${options[@]}" drivers/infiniband/ "${OTHER_ULPS[@]}" &>>"$log" ||
+		die "the build failed: see $log"
 	count=$(report "$log" | grep -c ' compiled$')
 	[ "$(report "$log" | grep -c ' checked$')" = "$count" ] || die "sparse did not see every file"
 
