@@ -1,18 +1,18 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# build.sh: build the kernel with the series, and lay it out for "guest.sh -n -k series-7.3".
+# build.sh KERNEL: rebuild that kernel with the series, for "guest.sh -n -k series-KERNEL".
 #
-# It is a copy of ulps-7.3.  Kbuild remembers paths, so in a mount namespace the copies
+# It works on a copy.  Kbuild remembers paths, so in a mount namespace the copies
 # stand where the originals do, and make rebuilds only what the series changes.
 
 # shellcheck source=tools/testing/series/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-stock=$("$top/scripts/kernel.sh" ulps-7.3)
+stock=$("$top/scripts/kernel.sh" "${1-}")
 kernel=$series/${stock##*/}
 tree=$kernel/linux
 release=$(kernel_release "$stock/build")
-out=$top/build/series-7.3
+out=$top/build/series-$1
 modules=$out/root/usr/lib/modules/$release
 
 copy_build()
@@ -128,18 +128,18 @@ lay_out()
 	cp "$tree/include/uapi/rdma/rdma_netlink.h" "$out"
 }
 
-if [ "${1-}" = in-place ]; then
+if [ "${2-}" = in-place ]; then
 	build_in_place
 	exit
 fi
 
 exec 8>"$series/build.lock"
 flock 8
-say "Building the kernel with the series"
+say "Building $1 with the series"
 once "$kernel" copy_build
 make_tree "$tree" "${patches[@]}"
 mkdir -p "$out"
 gather test_modules
 gather stock_modules
-unshare --map-root-user --mount "$0" in-place
+unshare --map-root-user --mount "$0" "$1" in-place
 lay_out

@@ -5,6 +5,8 @@
 
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/../../../scripts/lib.sh"
+# shellcheck source=scripts/jobs.sh
+. "$top/scripts/jobs.sh"
 
 ORDER=(records cost as-stock rdma-core mended data-rxe data-siw data-ib)
 declare -A PARTS=(
@@ -13,29 +15,41 @@ declare -A PARTS=(
 	[data-siw]='ulps/data.sh siw' [data-ib]='ulps/data.sh ib'
 )
 logs=$top/build/series-logs
-failed=0
+
+# Instructions are counted on a kernel without KASAN and lockdep.
+kernel_for()
+{
+	if [ "$1" = cost ]; then echo plain-7.3; else echo ulps-7.3; fi
+}
+
+# run_part PART: one that checks nothing fails.
+run_part()
+{
+	local script options=(-n -c 1 -m 2048 -t 1800 -k "series-$(kernel_for "$1")" -l "$logs/$1.console")
+
+	read -ra script <<<"${PARTS[$1]}"
+	[ "$1" != cost ] || options+=(-i)
+	[ "$1" != data-siw ] || options+=(-a thread_backlog_napi)
+	"$top/scripts/guest.sh" "${options[@]}" "$top/tools/testing/${script[0]}" "${script[@]:1}" &&
+		grep -aq '^ok ' "$logs/$1.out"
+}
 
 [ $# != 0 ] || set -- "${ORDER[@]}"
+declare -A kernels
 for part; do
 	[ -n "${PARTS[$part]-}" ] || die "'$part' is not one of ${ORDER[*]}"
+	kernels[$(kernel_for "$part")]=1
 done
+rm -rf "$logs"
 mkdir -p "$logs"
-"${0%/*}/build.sh"
-
-for part; do
-	read -ra script <<<"${PARTS[$part]}"
-	options=(-n -c 1 -m 2048 -t 1800 -k series-7.3 -l "$logs/$part.console")
-	[ "$part" != cost ] || options+=(-i)
-	[ "$part" != data-siw ] || options+=(-a thread_backlog_napi)
-	start=$SECONDS
-	if "$top/scripts/guest.sh" "${options[@]}" "$top/tools/testing/${script[0]}" "${script[@]:1}" \
-		&>"$logs/$part.out" && grep -aq '^ok ' "$logs/$part.out"; then
-		grep -a '^# ' "$logs/$part.out" || true
-		echo "ok - $part ($(grep -ac '^ok ' "$logs/$part.out") checks, $((SECONDS - start)) s)"
-	else
-		grep -av '^ok ' "$logs/$part.out" || true
-		echo "not ok - $part"
-		failed=1
-	fi
+for kernel in "${!kernels[@]}"; do
+	"${0%/*}/build.sh" "$kernel"
 done
-exit $failed
+
+say "Testing; the logs are in build/series-logs"
+for part; do
+	in_background judge "$part" "$logs/$part.out" run_part "$part"
+done
+wait
+grep -sa '^# ' "$logs/cost.out" || true
+sum_up "$logs"
