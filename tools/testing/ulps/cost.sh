@@ -79,14 +79,19 @@ measure()
 {
 	local module whole=() differing=() before io
 
-	[[ ! $name =~ ^(rds|smc)$ ]] || coproc sender { exec "$name-transfer" $CLIENT $SERVER paced; }
-	one_io
 	grep -P '^\S+ [tT] .*\]$' /proc/kallsyms | sort >/run/functions
 	for module in ${ULP_MODULES[$name]}; do
 		whole+=("$(all_code "$module")")
 		mapfile -t -O ${#differing[@]} differing < <(changed_code "$module")
 	done
-	check "$name, $kind: the set-up has run changed code" test "$(count "${differing[@]}")" -gt 0
+
+	# An earlier module may have left counts at these addresses.
+	before=$(count "${differing[@]}")
+	"${name}_serve"
+	"${name}_connect"
+	[[ ! $name =~ ^(rds|smc)$ ]] || coproc sender { exec "$name-transfer" $CLIENT $SERVER paced; }
+	one_io
+	check "$name, $kind: the set-up has run changed code" test "$(count "${differing[@]}")" -gt "$before"
 	differing+=("$(all_code rdma_caps)")
 
 	before=("$(count "${whole[@]}")" "$(count "${differing[@]}")")
@@ -96,6 +101,7 @@ measure()
 	total[$kind]=$((($(count "${whole[@]}") - before[0]) / IOS))
 	changed[$kind]=$(($(count "${differing[@]}") - before[1]))
 	stop "${sender_PID-}"
+	"${name}_close"
 }
 
 sim_roce_pair roce-v1 roce-v1
@@ -106,10 +112,7 @@ declare -A total changed
 for name; do
 	for kind in stock converted; do
 		ulp_load $kind "$name"
-		"${name}_serve"
-		"${name}_connect"
 		measure
-		"${name}_close"
 		ulp_unload "$name"
 	done
 	echo "# $name: stock ${total[stock]}, converted ${total[converted]};" \
