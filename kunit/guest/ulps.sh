@@ -50,6 +50,13 @@ ulp_load()
 	done
 }
 
+# ulp_unloads_in_use NAME: from Linux 7.3 RDS, stock or converted, warns if it is unloaded
+# with a connection, and keeps each until its device goes.
+ulp_unloads_in_use()
+{
+	[[ $1 != rds || $KERNEL != *-7.3 ]]
+}
+
 ulp_unload()
 {
 	local module modules=()

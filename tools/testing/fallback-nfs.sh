@@ -9,19 +9,8 @@
 . "$TOP/kunit/guest/sim.sh"
 # shellcheck source=kunit/guest/probe.sh
 . "$TOP/kunit/guest/probe.sh"
-
-serve()
-{
-	mkdir -p /run/{export,mount} /var/lib/nfs/v4recovery
-	touch /var/lib/nfs/etab
-	mount -t tmpfs export /run/export
-	mount -t nfsd nfsd /proc/fs/nfsd
-	head -c 1M /dev/urandom >/run/export/file
-	put /proc/fs/nfsd/nfsv4gracetime 10
-	exportfs -i -o ro,fsid=0,insecure,no_root_squash,no_subtree_check 192.0.2.2:/run/export
-	rpc.mountd -N 3
-	rpc.nfsd -N 3 --rdma=20049 1
-}
+# shellcheck source=kunit/guest/ulps.sh
+. "$TOP/kunit/guest/ulps.sh"
 
 mount_export()
 {
@@ -45,9 +34,10 @@ check_mount()
 }
 
 modprobe rdma_caps fallback=on
-modprobe -a nfsd rpcrdma
+ulp_load stock nfs
 ip link set lo up
-serve
+nfs_serve
+head -c 1M /dev/urandom >/run/export/file
 # The first mount loads modules and programs, so it is of a server that needs no fallback.
 new_pair roce roce far
 mount_export

@@ -7,30 +7,14 @@
 . "$TOP/kunit/guest/lib.sh"
 # shellcheck source=kunit/guest/rdma-core.sh
 . "$TOP/kunit/guest/rdma-core.sh"
+# shellcheck source=kunit/guest/ulps.sh
+. "$TOP/kunit/guest/ulps.sh"
 
 # One line for each test.
 rdma_core_results()
 {
 	rdma_core_tests rxe0 test_rdmacm >/run/rdma-core.log
 	perl -0ne 'print "$1 $2\n" while /^(test_\w+) \(.*?\.\.\. .*?(ok|skipped|FAIL|ERROR)\b/gms' /run/rdma-core.log
-}
-
-nfs_moves_data()
-{
-	modprobe -a nfsd rpcrdma &&
-	mkdir -p /run/{export,mount} /var/lib/nfs/v4recovery &&
-	touch /var/lib/nfs/etab &&
-	mount -t tmpfs export /run/export &&
-	mount -t nfsd nfsd /proc/fs/nfsd &&
-	put /proc/fs/nfsd/nfsv4gracetime 10 &&
-	exportfs -i -o rw,fsid=0,insecure,no_root_squash,no_subtree_check 192.0.2.1:/run/export &&
-	rpc.mountd -N 3 &&
-	rpc.nfsd -N 3 --rdma=20049 1 &&
-	mount -t nfs4 -o vers=4.1,proto=rdma,port=20049 192.0.2.1:/ /run/mount &&
-	grep -q 'proto=rdma' /proc/mounts &&
-	dd if=/run/data of=/run/mount/file bs=256k oflag=direct status=none &&
-	cmp /run/data /run/export/file &&
-	dd if=/run/mount/file bs=256k iflag=direct status=none | cmp - /run/data
 }
 
 rds_moves_data()
@@ -53,6 +37,7 @@ echo "# ${converted//$'\n'/$'\n'# }"
 check_match "some of rdma-core's tests pass" ' ok' "$stock"
 check_eq "each gives the same result on both" "$stock" "$converted"
 
-head -c 4M /dev/urandom >/run/data
-check "stock NFS/RDMA writes and reads back" nfs_moves_data
+ulp_load stock nfs
+ULP_BLOCKS=64 ULP_IO_SIZE=256k
+check "stock NFS/RDMA writes and reads back" ulp_round_trip nfs
 check "stock RDS moves verified data" rds_moves_data

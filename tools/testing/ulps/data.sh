@@ -76,14 +76,16 @@ for name in "${names[@]}"; do
 	if [ -n "${REFUSALS[$fabric/$name]-}" ]; then
 		check_fails "$name moves nothing on $fabric" '' ulp_round_trip "$name"
 		check_match "and says why" "${REFUSALS[$fabric/$name]}" "$(refusals)"
-		ulp_unload "$name"
-		ulp_load stock "$name"
-		check_fails "nor does the stock one" '' ulp_round_trip "$name"
+		# The kernel with the series has no stock ULPs.
+		if [[ $KERNEL != series-* ]]; then
+			ulp_unload "$name"
+			ulp_load stock "$name"
+			check_fails "nor does the stock one" '' ulp_round_trip "$name"
+		fi
 	else
 		before=$(arrived)
 		check "$name moves verified data on $fabric" ulp_round_trip "$name"
 		check "which crossed the cable" test $(($(arrived) - before)) -ge 128
 	fi
-	# From Linux 7.3 RDS, stock or converted, warns if it is unloaded with a connection.
-	[[ $name = rds && $KERNEL = *-7.3 ]] || check "$name unloads" ulp_unload "$name"
+	! ulp_unloads_in_use "$name" || check "$name unloads" ulp_unload "$name"
 done

@@ -94,11 +94,10 @@ check_order()
 	wait_for sim_has_gid rxe0 $SERVER
 	ulp_load "$kind" rds
 	differs "RDS takes rxe when $1 has registered first" "$3" '^done' "$(outcome ulp_transfer rds 1)"
-	# From Linux 7.3 RDS warns if it is unloaded with a connection, so there the devices go first.
-	[[ $KERNEL = *-7.3 ]] || ulp_unload rds
+	! ulp_unloads_in_use rds || ulp_unload rds
 	rdma link delete rxe0
 	rdma link delete siw0
-	[[ $KERNEL != *-7.3 ]] || ulp_unload rds
+	ulp_unloads_in_use rds || ulp_unload rds
 }
 
 check_atomics()
