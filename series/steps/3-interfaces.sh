@@ -125,7 +125,7 @@ edit redefine include/rdma/rdma_cm.h rdma_restrict_node_type <<'END'
  * request that came through one.
  *
  * Context: Process context. May sleep.
- * Return: 0, or -EALREADY if @id is no longer idle.
+ * Return: 0; -EINVAL if @needs has no name; -EALREADY if @id is no longer idle.
  */
 int rdma_set_needs(struct rdma_cm_id *id, const struct rdma_needs *needs);
 END
@@ -136,6 +136,9 @@ int rdma_set_needs(struct rdma_cm_id *id, const struct rdma_needs *needs)
 {
 	struct rdma_id_private *id_priv =
 		container_of(id, struct rdma_id_private, id);
+
+	if (!needs->name)
+		return -EINVAL;
 
 	guard(mutex)(&lock);
 	if (READ_ONCE(id_priv->state) != RDMA_CM_IDLE)
