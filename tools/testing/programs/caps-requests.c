@@ -78,6 +78,7 @@ static const struct request good[] = {
 	{ DUMP(CHECK), { TEXT(ULP, "many_ways") } },
 	{ DUMP(CHECK), { OURS, TEXT(REQUIRED, "rc"), TEXT(ANY_OF, "iw-cm"), TEXT(OPTIONAL, "ud"),
 			 LIMIT(TEXT(LIMIT_NAME, "wr"), NUMBER(LIMIT_WANTED, 1 << 30)) } },
+	{ DUMP(CHECK), { LIMIT(TEXT(LIMIT_NAME, "Send SGE"), NUMBER(LIMIT_WANTED, 1)) } },
 	{ DO(ROUTE_GET), { PEER, TEXT(PROTOCOL, "roce-v1") } },
 	{ DO(ROUTE_GET), { BYTES(DST, "\x20\x01\x0d\xb8\0\0\0\0\0\0\0\0\0\0\0\2", 16) } },
 	{ DO(ROUTE_GET), { PEER, BYTES(SRC, "\xc0\x00\x02\x01", 4), NUMBER(IFINDEX, 1) } },

@@ -56,7 +56,7 @@ for allocator in failslab fail_page_alloc; do
 	put /sys/kernel/debug/$allocator/ignore-gfp-wait 0
 	put /sys/kernel/debug/$allocator/verbose 0
 done
-says "each allocation fails in turn" 0 'faults in 13 requests' caps-requests faults dual
+says "each allocation fails in turn" 0 'faults in 14 requests' caps-requests faults dual
 echo "# ${outcome#0 }"
 says "mutated requests" 0 refused caps-requests mutate dual "$SEED" $((${STRESS:-0} ? 100000 : 1500))
 echo "# ${outcome#0 }"

@@ -63,7 +63,8 @@ static int parse_limit(const struct nlattr *attr, u32 *minimums, struct netlink_
 		return -EINVAL;
 	}
 	for (int limit = 0; limit < RDMA_LIMIT_COUNT; limit++) {
-		if (!nla_strcmp(name, rdma_limit_name(limit))) {
+		if (rdma_name_matches(nla_data(name), strnlen(nla_data(name), nla_len(name)),
+				      rdma_limit_name(limit))) {
 			minimums[limit] = max(minimums[limit], nla_get_u32(wanted));
 			return 0;
 		}
