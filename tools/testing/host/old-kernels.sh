@@ -44,7 +44,7 @@ cat >"$work/linux-5.14.h" <<-'END'
 END
 # Its port numbers have 8 bits, so a provider's operations have other types.
 flags="-g0 -include $work/linux-5.14.h -Wno-error=incompatible-pointer-types"
-objects=(drivers/infiniband/{caps/{client,facts,record,rules/derive,route/port,verbs/qp,netlink/gen},sw/sim/{counters,cq,qp}}.o)
+objects=(drivers/infiniband/{caps/{client,facts,record,rules/derive,route/port,verbs/{probe,qp},netlink/gen},sw/sim/{counters,cq,qp}}.o)
 (cd "$work" && rm -f "${objects[@]}")
 output=$(compile compat-oldest=5.10 KCFLAGS="$flags" "${objects[@]}") || die "$output"
 ! grep 'warning:' <<<"$output" | grep -vwE 'u8|minmax' || die "a shim has the wrong type"
