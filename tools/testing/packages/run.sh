@@ -25,7 +25,7 @@ tally()
 	passed=$((passed + checks))
 	if [ "$(tail -n 1 "$log")" != finished ] || [ "$failed" != 0 ] ||
 		grep -asE -A30 'WARNING:|BUG[: ]|Oops|Kernel panic' "$work/$1.console"; then
-		grep -av '^ok ' "$log" | tail -n 60
+		grep -av '^ok ' "$log" | tail -n 60 || true
 		echo "not ok - $1; its logs are in $work"
 		echo "$passed passed, $((failed + 1)) failed"
 		exit 1

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # stage.sh NAME: one stage of run.sh, inside the Debian root.
 
-export TOP=/opt/test HOME=/root DEBIAN_FRONTEND=noninteractive LC_ALL=C.UTF-8
+export TOP=/opt/test KERNEL=packaged HOME=/root DEBIAN_FRONTEND=noninteractive LC_ALL=C.UTF-8
 mkdir -p /run/guest
 # shellcheck source=kunit/guest/lib.sh
 . $TOP/kunit/guest/lib.sh
