@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# coverage.sh: run every scenario on the debug kernel, and print which share of
+# coverage.sh: run every scenario on a debug kernel, and print which share of
 # rdma_caps.ko's lines they reach, and which they miss.
 
 # shellcheck source=scripts/lib.sh
@@ -8,11 +8,11 @@
 
 TARGET=95
 export COVERAGE=$top/build/coverage
-objects=$top/build/debug-6.12/src/drivers/infiniband/caps
+objects=$top/build/ulps-6.12/src/drivers/infiniband/caps
 
 rm -rf "$COVERAGE"
 mkdir -p "$COVERAGE"
-ALSO=stock "$top/scripts/run-tests.sh" debug-6.12
+ALSO='stock|debug' "$top/scripts/run-tests.sh" ulps-6.12
 
 # gcov reads one guest's counts at a time, from beside the objects.
 filter=(--root "$top" --filter "$top/drivers/infiniband/caps/")

@@ -7,8 +7,8 @@
 #   -s   run the static checks and the host's too
 #
 # $JOBS tests run at once, $STRESS asks for their long forms, $COVERAGE is a
-# directory for their gcov data, and $ALSO is one more flavour whose scenarios
-# the first kernel runs.
+# directory for their gcov data, and $ALSO names more flavours, as A|B, whose
+# scenarios the first kernel runs.
 
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"

@@ -10,7 +10,7 @@ test-kunit: test-tools
 	@tools/testing/kunit-in-tree.sh
 
 test-matrix: test-tools
-	@ALSO=stock scripts/run-tests.sh debug-7.3 stock-6.1
+	@ALSO='stock|debug' scripts/run-tests.sh ulps-7.3 stock-6.1
 
 test-peers:
 	@scripts/install-deps.sh $(GUEST_PACKAGES) peers

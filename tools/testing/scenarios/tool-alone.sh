@@ -52,7 +52,7 @@ index_of()
 }
 
 # Three rails and their peer, host 9, share a bridge.  IPv6 addresses push the indexes apart.
-modprobe -a veth macvlan bridge vrf rdma_rxe
+modprobe -a veth macvlan bridge vrf rdma_rxe ib_uverbs
 modprobe_stock rdma_cm
 insmod "$(modinfo -n rdma_ucm)"
 sysctl -q net.ipv6.conf.default.accept_dad=0 net.ipv4.conf.all.{accept_local,arp_ignore}=1

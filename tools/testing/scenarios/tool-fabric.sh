@@ -56,6 +56,7 @@ token()
 }
 
 modprobe ib_core recv_queue_size=64 send_queue_size=64
+modprobe ib_uverbs
 modprobe rdma_sim pair=ib user_verbs=1
 sim_add other0 ib
 sim_add other1 ib,cable=other0

@@ -47,6 +47,12 @@ uses_answers()
 	check "$1: ib_write_bw -x $near" talks "$1" "$near" "$far" ib_write_bw -F -x
 }
 
+reload_stock_cm()
+{
+	rmmod rdma_cm
+	modprobe_stock rdma_cm
+}
+
 ynl()
 {
 	/usr/bin/python3 "$TOP/build/tool/ynl" --no-schema --output-json \
@@ -58,6 +64,12 @@ put /proc/sys/net/ipv4/conf/all/arp_ignore 1
 modprobe rdma_caps
 modprobe_stock rdma_cm
 sim_roce_pair roce roce
+rdma-caps set --no-module sim0/1 default roce-v1 >/dev/null
+reload_stock_cm
+rdma-caps sync --no-module
+check_eq "sync restores the default of a CM that was loaded again" 'IB/RoCE v1' "$(stock_cm_mode sim0)"
+
+reload_stock_cm
 says "NVMe-oF is not loaded" 1 'run modprobe nvme_rdma' rdma-caps check nvme sim0
 check "so there is nothing to connect with" test ! -e /dev/nvme-fabrics
 modprobe nvme_fabrics
@@ -65,10 +77,6 @@ says "the fabrics module would load it" 0 yes rdma-caps check nvme sim0
 check_eq "stock NVMe-oF on the stock CM" roce-v2 "$(on_the_wire)"
 rdma-caps set --no-module sim0/1 default roce-v1 >/dev/null
 check_eq "after rdma-caps set, without the module" roce-v1 "$(on_the_wire)"
-rmmod nvme_rdma nvmet_rdma rdma_cm
-modprobe_stock rdma_cm
-rdma-caps sync --no-module
-check_eq "and after the CM is loaded again" 'IB/RoCE v1' "$(stock_cm_mode sim0)"
 
 says "ynl: do" 0 '"default-protocol": "roce-v2".*"gid": "::ffff:(c000:201|192.0.2.1)".*"ok": true' \
 	ynl --multi port-set '{"device": "sim0", "port": 1, "default-protocol": "RoCEv2"}' \

@@ -125,9 +125,14 @@ says "so do iSER and SMB Direct, which only this fake's limits stop" 1 'iser .* 
 	rdma-caps check iser,cifs fake0
 says "SRP runs where it can" 0 'yes' rdma-caps check --capable srp ib0
 rmmod fake_hns
-says "SMB Direct is not in Debian's cifs" 1 'no RDMA in cifs.*"obstacles":\["not-built"\]' \
-	rdma-caps -j check cifs sim0
-says "nor is RTRS built" 1 'has no rtrs_client.*"not-built"' rdma-caps -j check rtrs sim0
+if [[ $KERNEL = stock-* ]]; then
+	says "SMB Direct is not in Debian's cifs" 1 'no RDMA in cifs.*"obstacles":\["not-built"\]' \
+		rdma-caps -j check cifs sim0
+	says "nor is RTRS built" 1 'has no rtrs_client.*"not-built"' rdma-caps -j check rtrs sim0
+else
+	says "this kernel's cifs has SMB Direct" 0 yes rdma-caps check cifs sim0
+	says "and its RTRS is only not loaded" 1 'modprobe rtrs_client.*"not-loaded"' rdma-caps -j check rtrs sim0
+fi
 says "mounting loads NFS's transport" 0 'yes' rdma-caps check nfs sim0
 says "but IPoIB has no address for it" 1 '"obstacles":\["no-address"\]' rdma-caps -j check nfs ib0
 says "in another namespace it runs" 0 'sim1/1 +yes' ip netns exec peer rdma-caps check nfs
