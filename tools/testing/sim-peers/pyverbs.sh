@@ -16,30 +16,14 @@ UNCLAIMED='(MLX5|EFA|PCI) device|CUDA|dmabuf|Ethernet link layer|skip RoCE test|
 UNCLAIMED+='|All gid indices populated|Extended (QP|CQ)|QP with(out)? extended attrs|ODP|[Hh]uge pages'
 UNCLAIMED+='|Device memory|XRCD|Create (MW|memory window)|Rereg MR|Parent Domain|real time'
 
-# tally DEVICE: of /run/DEVICE.log.
-tally()
-{
-	awk -v device="$1" '
-		/^Ran [0-9]+ tests/ { ran = $2 }
-		/^(OK|FAILED)/ {
-			for (n = split($0, words, /[(), =]+/); n > 1; n--)
-				count[words[n - 1]] = words[n]
-		}
-		END {
-			failed = count["failures"] + count["errors"]
-			printf "%s: %d pass, %d skip, %d fail\n", device, ran - failed - count["skipped"],
-			       count["skipped"], failed
-		}' "/run/$1.log"
-}
-
 modprobe rdma_sim hosts=2 user_verbs=1
 modprobe ib_ipoib
 sim_opensm sim0 sim1
 sim_ipoib_pair far
 rdma_core_tests sim0 >/run/sim0.log
-echo "# $(tally sim0)"
+echo "# $(rdma_core_tally sim0)"
 grep -A25 -E '^(FAIL|ERROR):' /run/sim0.log || true
-check_match "no test fails on the simulator" ' [1-9][0-9]+ pass, [0-9]+ skip, 0 fail' "$(tally sim0)"
+check_match "no test fails on the simulator" ' [1-9][0-9]+ pass, [0-9]+ skip, 0 fail' "$(rdma_core_tally sim0)"
 check_eq "each skip is for something that it does not claim" '' \
 	"$(grep -o "skipped ['\"].*" /run/sim0.log | grep -vE "$UNCLAIMED" || true)"
 rmmod rdma_sim
@@ -49,5 +33,5 @@ sim_opensm_stop
 if [[ $KERNEL = stock-* ]]; then
 	add_rxe_for_rdma_core
 	rdma_core_tests rxe0 >/run/rxe0.log
-	echo "# $(tally rxe0)"
+	echo "# $(rdma_core_tally rxe0)"
 fi
