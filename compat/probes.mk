@@ -18,6 +18,8 @@ header = $(or $(call vendor-header,$(1)),$(srctree)/include/$(1))
 probe = $(shell grep -qsE '$(3)' $(call header,$(2)) && echo -DCOMPAT_HAS_$(1))
 
 compat-flags := -I$(compat-dir)missing
+# A vendor's stack that lacks rdma/iter.h has its contents elsewhere: blank the kernel's.
+compat-flags += $(if $(rdma-stack),$(if $(call vendor-header,rdma/iter.h),,-D_RDMA_ITER_H_))
 # Older kernels build as C89, where a loop cannot declare its variable.
 compat-flags += $(if $(filter -std=gnu89,$(KBUILD_CFLAGS)),-std=gnu11)
 compat-flags += $(call probe,GENL_SPLIT_OPS,net/genetlink.h,struct genl_split_ops)

@@ -93,6 +93,7 @@ put include/uapi/rdma "$top"/include/uapi/rdma/*.h
 put Documentation/netlink/specs "$top"/Documentation/netlink/specs/*.yaml
 put drivers/infiniband/caps/compat "$top"/compat/{compat.h,probes.mk}
 put drivers/infiniband/caps/compat/missing/kunit "$top"/compat/missing/kunit/*.h
+put drivers/infiniband/caps/compat/missing/rdma "$top"/compat/missing/rdma/*.h
 add_module caps CONFIG_RDMA_CAPS
 add_module sw/sim CONFIG_RDMA_SIM
 add_suites

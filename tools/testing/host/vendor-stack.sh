@@ -45,6 +45,12 @@ own=${kernel//+/\\+}
 reads "$own" "with only a vendor's headers"
 
 install -D /dev/null "$modules/$release/updates/dkms/ib_core.ko.xz"
+
+# A stack may be older than the kernel, and have what is now rdma/iter.h in another header.
+sed s/_RDMA_ITER_H_/STAND_IN_ITER/ "$headers/include/rdma/iter.h" >>"$headers/include/rdma/ib_umem.h"
+rm "$headers/include/rdma/iter.h"
+compile drivers/infiniband/sw/sim/mr.o
+
 echo 'struct ib_dmah;' >>"$headers/include/rdma/ib_verbs.h"
 reads "$work/root" "with a vendor's ib_core"
 grep -q COMPAT_HAS_DMAH "$work/src/${object%/*}/.record.o.cmd" || die "the probes read the kernel's headers"
