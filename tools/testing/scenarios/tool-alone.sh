@@ -143,10 +143,13 @@ ip -n pod1 address add 198.51.100.2/24 dev net1
 wait_for eval '[ "$(index_of rxe1 c633:6402 | wc -l)" = 2 ]'
 says "two pods with one name and address cannot be told apart" 2 '"namesake-gid"' in_pod pod2 -j gid
 
-mount -t cgroup2 none /sys/fs/cgroup
-ip -batch - <<<$'link add red up type vrf table 7\nlink set net3 master red'
-wait_for user gid net3 192.0.2.3
-says "ip vrf exec" 0 'rxe3/1' ip vrf exec red rdma-caps route 192.0.2.77
+# "ip vrf exec" needs BPF, which only Debian's kernels have.
+if [[ $KERNEL = stock-* ]]; then
+	mount -t cgroup2 none /sys/fs/cgroup
+	ip -batch - <<<$'link add red up type vrf table 7\nlink set net3 master red'
+	wait_for user gid net3 192.0.2.3
+	says "ip vrf exec" 0 'rxe3/1' ip vrf exec red rdma-caps route 192.0.2.77
+fi
 
 says "only root sets" 1 'not allowed' user set all default roce-v2
 says "a protocol that rxe lacks" 1 'rxe1/1 has roce-v2' rdma-caps set rxe1 default roce-v1
