@@ -43,6 +43,19 @@ Leave such a port unnamed for now. IB_EVENT_GID_CHANGE refreshes it once
 it has a GID.
 END
 
+rules_of ulp/9p/9p.cocci retry_sends | rules net/9p/trans_rdma.c
+commit <<'END'
+9p/trans_rdma: Retry a send that is not acknowledged
+
+The transport connects with a retry count of 0, which the server's QP
+inherits. One lost packet then puts a QP in the error state, and as the
+transport never reconnects, the mount is dead. On rxe that takes no loss:
+its timer is not stopped by an acknowledgment, and may expire during a
+later send.
+
+Ask for the most retries, as NVMe-oF and iSER do.
+END
+
 edit redefine drivers/infiniband/hw/ocrdma/ocrdma_verbs.h ocrdma_query_protocol </dev/null
 edit redefine include/rdma/ib_verbs.h rdma_protocol_type </dev/null
 commit <<'END'

@@ -8,11 +8,12 @@
 # shellcheck source=scripts/jobs.sh
 . "$top/scripts/jobs.sh"
 
-ORDER=(records cost as-stock rdma-core pyverbs mended data-rxe data-siw data-ib)
+ORDER=(records cost as-stock rdma-core pyverbs mended mended-9p data-rxe data-siw data-ib)
 declare -A PARTS=(
 	[records]='series/records.sh' [cost]='series/cost.sh' [as-stock]='scenarios/as-stock.sh'
 	[rdma-core]='peers.sh' [mended]='ulps/mended.sh' [data-rxe]='ulps/data.sh rxe'
 	[data-siw]='ulps/data.sh siw' [data-ib]='ulps/data.sh ib' [pyverbs]='series/pyverbs.sh'
+	[mended-9p]='ulps/mended-9p.sh'
 )
 logs=$top/build/series-logs
 

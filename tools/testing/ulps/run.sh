@@ -68,6 +68,7 @@ for part; do
 	mended)
 		run ulps-6.12 mended
 		run ulps-7.3 mended-smb
+		run stock-6.12 mended-9p
 		;;
 	needs)
 		while read -ra words; do

@@ -22,3 +22,11 @@ statement first, earlier;
 	first
  ... when any
  }
+
+// With no retries, one lost packet ends the mount. So does one of rxe's spurious timeouts.
+// Sites: 1
+@retry_sends@
+identifier param;
+@@
+ param.initiator_depth = P9_RDMA_ORD;
++param.retry_count = 7;
