@@ -117,6 +117,30 @@ read_netlink()
 	done 2>/dev/null
 }
 
+# A new default sends a uevent, which reads the name that a rename frees.
+rename_while_choosing()
+{
+	local default i
+
+	modprobe rdma_sim
+	sim_add sim0 roce
+	exec {default}>"$(caps_file sim0 1 default_protocol)"
+	while [ ! -e /run/renamed ]; do
+		echo roce-v1
+		echo roce-v2
+	done >&"$default" &
+	# Each command of a batch leaks a file descriptor.
+	for ((i = 0; i < (STRESS ? 20 : 1); i++)); do
+		printf 'dev set sim0 name %s\n' name{1..499} sim0 | rdma --batch -
+	done
+	touch /run/renamed
+	wait $!
+	exec {default}>&-
+	check_eq "a default changes while its device is renamed" roce-v2 \
+		"$(<"$(caps_file sim0 1 default_protocol)")"
+	sim_remove sim0
+}
+
 run_batch()
 {
 	local workers=() now i
@@ -157,6 +181,7 @@ ip netns attach host 1
 add_quiet_rxe 203.0.113.1/24
 
 [ ! -e /sys/kernel/debug/kcsan ] || put /sys/kernel/debug/kcsan on
+rename_while_choosing
 touch /run/{statuses,loaded}
 read_sysfs &
 readers=($!)
