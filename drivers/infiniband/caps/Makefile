@@ -5,7 +5,7 @@ obj-$(CONFIG_RDMA_CAPS) += rdma_caps.o
 rdma_caps-y := $(addprefix rules/,protocol.o names.o derive.o needs.o route.o flow.o \
 			endpoint.o endpoint_wire.o completion.o probe.o)
 rdma_caps-y += client.o record.o facts.o provider.o default.o needs.o declared.o sysfs.o
-rdma_caps-y += cm_id.o fallback.o
+rdma_caps-y += announce.o cm_id.o fallback.o
 rdma_caps-y += $(addprefix route/,route.o flow.o netdev.o port.o neighbour.o endpoint.o)
 rdma_caps-y += $(addprefix verbs/,qp.o ah.o reader.o probe.o)
 rdma_caps-y += $(addprefix netlink/,module.o request.o attr.o port.o check.o route.o gen.o)

@@ -48,7 +48,7 @@ struct caps_device {
 	unsigned int removals;			/* calls of our remove() so far */
 	struct rw_semaphore in_use;		/* probes read it; our remove() waits */
 	refcount_t ref;
-	struct work_struct announce_work;	/* holds @ref while it is queued */
+	atomic_t has_new_default;		/* until udev has been told */
 	struct work_struct free_work;
 	struct rcu_head rcu;
 	struct rdma_caps_record record;
@@ -102,9 +102,10 @@ typedef int (*caps_needs_fn)(const struct rdma_needs *needs, void *context);
 int caps_walk_needs(unsigned long *cursor, caps_needs_fn visit, void *context);
 int caps_walk_named_needs(const char *name, caps_needs_fn visit, void *context);
 
-/* sysfs.c */
-void caps_announce_work(struct work_struct *work);
+/* announce.c */
 void caps_announce_default(struct caps_device *cdev);
+
+/* sysfs.c */
 void caps_sysfs_add(struct caps_device *cdev);
 void caps_sysfs_remove(struct caps_device *cdev);
 

@@ -56,7 +56,6 @@ int caps_record_create(struct ib_device *device)
 	get_device(&device->dev);
 	init_rwsem(&cdev->in_use);
 	refcount_set(&cdev->ref, 1);
-	INIT_WORK(&cdev->announce_work, caps_announce_work);
 	INIT_WORK(&cdev->free_work, caps_device_free);
 	cdev->device = device;
 	cdev->ports = (void *)cdev + records_end;

@@ -83,26 +83,6 @@ static const struct attribute_group caps_group = {
 };
 __ATTRIBUTE_GROUPS(caps);
 
-void caps_announce_work(struct work_struct *work)
-{
-	struct caps_device *cdev = container_of(work, struct caps_device, announce_work);
-	char event[] = "RDMA_CAPS_EVENT=default", *properties[] = { event, NULL };
-
-	if (ib_device_try_get(cdev->device)) {
-		kobject_uevent_env(&cdev->device->dev.kobj, KOBJ_CHANGE, properties);
-		ib_device_put(cdev->device);
-	}
-	caps_device_put(cdev);
-}
-
-/* Under RCU-sched: tell udev, which brings a stock RDMA CM into step. @cdev may be NULL. */
-void caps_announce_default(struct caps_device *cdev)
-{
-	if (cdev && refcount_inc_not_zero(&cdev->ref) &&
-	    !queue_work(caps_wq, &cdev->announce_work))
-		caps_device_put(cdev);
-}
-
 void caps_sysfs_add(struct caps_device *cdev)
 {
 	u32 port;

@@ -109,14 +109,19 @@ rdma system set netns exclusive
 ip netns add blue
 ip netns attach host 1
 sim_add sim0 opa-v2 roce
-put "$(caps_file sim0 2 default_protocol)" roce-v1
+udevadm monitor --kernel --property --subsystem-match=infiniband >$rdma_uevents.default &
+wait_for grep -q '^KERNEL - ' $rdma_uevents.default
+put "$(caps_file sim0 2 default_protocol)" roce-v2
+wait_for grep -q ^RDMA_CAPS_EVENT=default $rdma_uevents.default
+kill $!
+check_eq "a new default is announced for its device alone" NAME=sim0 "$(grep ^NAME= $rdma_uevents.default)"
 before=$(record sim0)
 check_match "a provider's statement is in the record" $'\nopa-address ' "$before"
 rdma dev set sim0 netns blue
 check_eq "after a move to another namespace" "$before" "$(record sim0 ip netns exec blue)"
 ip netns exec blue rdma dev set sim0 netns host
 check_eq "after a move back" "$before" "$(record sim0)"
-check_eq "a default stays through both" roce-v1 "$(<"$(caps_file sim0 2 default_protocol)")"
+check_eq "a default stays through both" roce-v2 "$(<"$(caps_file sim0 2 default_protocol)")"
 sim_remove sim0
 rmmod rdma_sim
 
