@@ -31,21 +31,28 @@ run_scenario()
 		grep -aq '^ok ' "$3.out"
 }
 
-# run_scenarios KERNEL FLAVOURS
+# start_scenario KERNEL FILE
+start_scenario()
+{
+	local name
+
+	name=$(basename "$2" .sh)
+	in_background judge "$name on $1" "$logs/$name.$1.out" run_scenario "$1" "$2" "$logs/$name.$1"
+}
+
+# run_scenarios KERNEL FLAVOURS: all but the long races, which it adds to $races.
 run_scenarios()
 {
-	local scenario name alone
+	local scenario
 
 	for scenario in "${scenarios[@]}"; do
-		name=$(basename "$scenario" .sh)
 		grep -qE "^# kernels:.* ($2)( |\$)" "$scenario" || continue
 		[ -z "$quick" ] || [[ $(sed -n 's/^# quick: //p' "$scenario") =~ ^($2|)$ ]] || continue
-		# A long race has the host to itself, so that its CPUs really run at once.
-		alone=${STRESS:+$(sed -n '/^# guest:.* -c 2/p' "$scenario")}
-		[ -z "$alone" ] || wait
-		in_background judge "$name on $1" "$logs/$name.$1.out" \
-			run_scenario "$1" "$scenario" "$logs/$name.$1"
-		[ -z "$alone" ] || wait
+		if [ -n "${STRESS-}" ] && grep -q '^# guest:.* -c 2' "$scenario"; then
+			races+=("$1" "$scenario")
+		else
+			start_scenario "$1" "$scenario"
+		fi
 	done
 }
 
@@ -82,9 +89,15 @@ for kernel in "${kernels[@]}"; do
 done
 
 say "Testing; the logs are in build/logs"
+races=()
 for kernel in "${built[@]}"; do
 	run_scenarios "$kernel" "${kernel%-*}${ALSO:+|$ALSO}"
 	ALSO=
+done
+# A long race has the host to itself, so that its CPUs really run at once.
+for ((i = 0; i < ${#races[@]}; i += 2)); do
+	wait
+	start_scenario "${races[@]:i:2}"
 done
 if [ -n "$static" ]; then
 	for check in "$top"/scripts/lint.sh "$top"/tools/testing/host/*.sh; do
