@@ -80,12 +80,13 @@ churn()
 	done
 }
 
+# By name: in 6.12, kernfs_fop_readdir() can use a name that a rename has freed.
 read_sysfs()
 {
 	local file line
 
 	while [ ! -e /run/stop ]; do
-		for file in /sys/class/infiniband/*/ports/1/caps/protocols; do
+		for file in /sys/class/infiniband/{rxe0,{sim,new}{0,1}}/ports/1/caps/protocols; do
 			read -r line 2>/dev/null <"$file" || continue
 			echo "$line" >>/run/read
 		done
