@@ -3,7 +3,7 @@
  * Telling udev of a new default protocol, so that it brings a stock RDMA CM into step.
  *
  * A uevent reads the device's name, which a rename frees. Only ib_core's devices_rwsem
- * keeps renames out, and a module runs under that only in a client's add(). So the
+ * keeps renames out, and a module runs under that only in a client's callbacks. So the
  * events come from a client that registers for a moment, and takes no device.
  */
 
