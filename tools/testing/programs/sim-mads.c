@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Management packets that opensm would never send, from sim0.
+ * Management packets that opensm would never send, or not on demand, from sim0.
  *
  *	sim-mads route SWITCH LID PORT	send LID by that port of the switch with that LID
  *	sim-mads flood SWITCH		send the first 32 groups by all its first 16 ports
+ *	sim-mads acknowledge SWITCH	clear its PortStateChange
  *	sim-mads mutate SWITCH COUNT	send it, and what lies behind it, mutated packets
  */
 
@@ -43,6 +44,16 @@ static void flood(void)
 
 	memset(block, 0xff, sizeof(block));
 	set(IB_ATTR_MULTICASTFORWTBL, 0, block);
+}
+
+/* The bit is cleared by writing it back. */
+static void acknowledge(void)
+{
+	uint8_t info[IB_SMP_DATA_SIZE] = {};
+
+	if (!smp_query_via(info, &target, IB_ATTR_SWITCH_INFO, 0, 0, port))
+		errx(1, "the switch does not answer");
+	set(IB_ATTR_SWITCH_INFO, 0, info);
 }
 
 /* Mostly a number that a port, a block or a state could be. */
@@ -134,6 +145,8 @@ int main(int argc, char **argv)
 		route(atoi(argv[3]), atoi(argv[4]));
 	else if (!strcmp(argv[1], "flood") && argc == 3)
 		flood();
+	else if (!strcmp(argv[1], "acknowledge") && argc == 3)
+		acknowledge();
 	else if (!strcmp(argv[1], "mutate") && argc == 4)
 		mutate(atol(argv[3]));
 	else

@@ -66,6 +66,23 @@ check_one_switch()
 	check "since the switch stops it" test "$(counter switch0 4 PortXmitConstraintErrors)" -gt 0
 }
 
+# Clears PortStateChange, and prints what is left of it.
+acknowledge()
+{
+	sim-mads acknowledge "${lid[switch0]}"
+	smpquery "${diag[@]}" switchinfo "${lid[switch0]}" | sed -n 's/^StateChange:\.*//p'
+}
+
+# opensm reads the ports first and clears the bit afterwards.  A cable can come in between.
+check_change_during_sweep()
+{
+	sim_pull sim3
+	smpquery "${diag[@]}" portinfo "${lid[switch0]}" 4 >/dev/null
+	check_eq "a change that was read can be acknowledged" 0 "$(acknowledge)"
+	sim_cable sim3 switch0/4
+	check_eq "a later one stays for the next sweep" 1 "$(acknowledge)"
+}
+
 in_partition()
 {
 	sim_client_server "$1" "$2" ib_write_bw -F -n 5 -s 64 -u 8 --pkey_index=1
@@ -187,6 +204,8 @@ sim_opensm sim0 sim3 -P /run/partitions
 check "opensm brings four hosts on a switch to ACTIVE" wait_for sim_all_active
 check_one_switch
 check_eq "opensm has logged no error" '' "$(grep -h ' ERR ' /run/opensm/*/log || true)"
+kill -STOP "$sim_opensm_pid"
+check_change_during_sweep
 rmmod rdma_sim
 sim_opensm_stop
 

@@ -44,8 +44,10 @@ void sim_port_set_state(struct sim_port *port, enum ib_port_state state)
 	port->state = state;
 	if (old != IB_PORT_DOWN && state == IB_PORT_DOWN)
 		port->errors[SIM_LINK_DOWNED]++;
-	if (!port->dev && old != state && (old == IB_PORT_DOWN || state == IB_PORT_DOWN))
+	if (!port->dev && old != state && (old == IB_PORT_DOWN || state == IB_PORT_DOWN)) {
 		to_sim_switch(port->node)->port_state_changed = true;
+		port->change_unread = true;
+	}
 	if (old != IB_PORT_ACTIVE && state == IB_PORT_ACTIVE)
 		sim_port_event(port, IB_EVENT_PORT_ACTIVE);
 	if (old == IB_PORT_ACTIVE && state != IB_PORT_ACTIVE)

@@ -166,6 +166,8 @@ struct sim_port {
 	struct rnd_state rng[2];
 
 	enum ib_port_state state;
+	/* On a switch: the link has come or gone since the last Get of PortInfo. */
+	bool change_unread;
 	bool disabled;
 	enum ib_mtu mtu;
 	u32 cap_mask;

@@ -157,6 +157,8 @@ static u16 sim_port_info(struct sim_port *in, u32 modifier, const void *set,
 	if (!port || (num && num != port->num))
 		return IB_MGMT_MAD_STATUS_INVALID_ATTRIB_VALUE;
 
+	if (!set)
+		port->change_unread = false;
 	valid = !set || sim_set_port_info(port, set);
 	sim_get_port_info(port, reply);
 	reply->local_port_num = in->num;

@@ -71,6 +71,20 @@ bool sim_switch_floods(const struct sim_switch *sw, u32 mlid, u32 port)
 	return index < SIM_MLIDS && sw->multicast[index][port / 16] & BIT(port % 16);
 }
 
+/*
+ * opensm clears PortStateChange after it has read the ports, and counts on a trap for
+ * a link that changes in between. This switch sends none, so it keeps the bit for that.
+ */
+static bool sim_has_unread_change(const struct sim_node *node)
+{
+	u32 num;
+
+	for (num = 1; num <= node->num_ports; num++)
+		if (node->ports[num].change_unread)
+			return true;
+	return false;
+}
+
 static bool sim_switch_info(struct sim_switch *sw, const struct sim_switch_info *set,
 			    struct sim_switch_info *reply)
 {
@@ -80,7 +94,7 @@ static bool sim_switch_info(struct sim_switch *sw, const struct sim_switch_info 
 		sw->top_lid = be16_to_cpu(set->linear_top);
 		sw->life_time = FIELD_GET(SWITCH_INFO_LIFE_TIME, set->lifetime_statechange);
 		if (set->lifetime_statechange & SWITCH_INFO_STATE_CHANGE)
-			sw->port_state_changed = false;
+			sw->port_state_changed = sim_has_unread_change(&sw->node);
 	}
 
 	*reply = (struct sim_switch_info){
