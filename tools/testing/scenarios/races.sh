@@ -80,13 +80,22 @@ churn()
 	done
 }
 
-# By name: in 6.12, kernfs_fop_readdir() can use a name that a rename has freed.
+# In 6.12, kernfs_fop_readdir() can use a name that a rename has freed, and the tool lists
+# the devices' directory.  So links to every name that they can have stand in for it.
+cover_device_list()
+{
+	mkdir /run/sys
+	mount -t sysfs sysfs /run/sys
+	mount -t tmpfs names /sys/class/infiniband
+	ln -s /run/sys/class/infiniband/{rxe0,{sim,new}{0,1}} /sys/class/infiniband
+}
+
 read_sysfs()
 {
 	local file line
 
 	while [ ! -e /run/stop ]; do
-		for file in /sys/class/infiniband/{rxe0,{sim,new}{0,1}}/ports/1/caps/protocols; do
+		for file in /sys/class/infiniband/*/ports/1/caps/protocols; do
 			read -r line 2>/dev/null <"$file" || continue
 			echo "$line" >>/run/read
 		done
@@ -183,6 +192,7 @@ add_quiet_rxe 203.0.113.1/24
 
 [ ! -e /sys/kernel/debug/kcsan ] || put /sys/kernel/debug/kcsan on
 rename_while_choosing
+cover_device_list
 touch /run/{statuses,loaded}
 read_sysfs &
 readers=($!)
