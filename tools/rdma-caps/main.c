@@ -124,28 +124,36 @@ static void allow_option(bool given, char letter, const char *name)
 		fail(CANNOT_ASK, "%s does not take %s", command->name, name);
 }
 
-static enum answer run(char **args)
+/* "show" comes before "set", so "s" changes nothing. */
+static const struct command *find_command(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		if (abbreviates(name, commands[i].name))
+			return &commands[i];
+	return NULL;
+}
+
+static enum answer run(char **args, const char *unknown_option)
 {
 	const char *name = *args ? *args++ : "show";
 	int count = join_protocols(args);
 
+	command = find_command(name);
+	if (command && command->run == run_env)
+		on_exit(fail_the_eval, NULL);
+	if (unknown_option)
+		fail(CANNOT_ASK, "%s: no such option; see rdma-caps --help", unknown_option);
 	if (abbreviates(name, "help"))
 		return help();
-	/* "show" comes before "set", so "s" changes nothing. */
-	for (command = commands; command < commands + ARRAY_SIZE(commands); command++) {
-		if (!abbreviates(name, command->name))
-			continue;
-		if (command->run == run_env)
-			on_exit(fail_the_eval, NULL);
-		if (count < command->min_args || count > command->max_args)
-			bad_usage();
-		allow_option(wanted_family, '4', "-4 or -6");
-		allow_option(output_details, 'd', "-d");
-		allow_option(capable_only, 'c', "--capable");
-		allow_option(runtime_only, 'r', "--runtime");
-		return command->run(args);
-	}
-	fail(CANNOT_ASK, "%s: no such command; see rdma-caps --help", name);
+	if (!command)
+		fail(CANNOT_ASK, "%s: no such command; see rdma-caps --help", name);
+	if (count < command->min_args || count > command->max_args)
+		bad_usage();
+	allow_option(wanted_family, '4', "-4 or -6");
+	allow_option(output_details, 'd', "-d");
+	allow_option(capable_only, 'c', "--capable");
+	allow_option(runtime_only, 'r', "--runtime");
+	return command->run(args);
 }
 
 /* Exit with an answer, unless it could not be written. */
@@ -177,6 +185,7 @@ int main(int argc, char **argv)
 		{ "version",	no_argument, NULL, 'V' },
 		{}
 	};
+	const char *unknown_option = NULL;
 	int option;
 
 	block_closed_streams();
@@ -214,9 +223,9 @@ int main(int argc, char **argv)
 		case 'h':
 			finish(help());
 		default:
-			fail(CANNOT_ASK, "%s: no such option; see rdma-caps --help",
-			     argv[optind - 1]);
+			/* How to fail depends on the command, which may come later. */
+			unknown_option = unknown_option ?: argv[optind - 1];
 		}
 	}
-	finish(run(argv + optind));
+	finish(run(argv + optind, unknown_option));
 }
