@@ -132,17 +132,22 @@ check_changing_peer()
 	resolves "ten seconds later, a peer that has changed is noticed" 1 to=2001:db8::2 'v1=0 v2=1' 4
 }
 
-has_ids()
+has_sent()
 {
-	[ "$(rdma resource show cm_id | grep -c "ADDR_QUERY.*peer_probe")" = "$1" ]
+	[ "$(packets_sent)" -ge "$1" ]
 }
 
+# The ids wait for two seconds, in which a debug kernel may not even start "rdma" to show
+# them.  They are all there when the probe tries again.
 check_removal()
 {
+	local before
+
 	sim_pull sim1
 	sim_cable sim0 sim0
+	before=$(packets_sent)
 	ask_peer crowd 10 to=192.0.2.2 >/run/answer &
-	wait_for has_ids 10
+	wait_for has_sent $((before + 4))
 	put "$SIM/sim0/enable" 0
 	wait $!
 	# The probe ends with the device, so an id may get its address just before the removal.

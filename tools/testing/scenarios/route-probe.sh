@@ -80,9 +80,10 @@ is_asked()
 	[ "$(<$RESPONDER/requests)" != 0 ]
 }
 
+# The search takes three seconds, which a debug kernel can need to start "ip".
 is_sought()
 {
-	[[ $(ip neighbour show "$1") = *INCOMPLETE* ]]
+	[[ $(</proc/net/arp) = *"$1 "* ]]
 }
 
 last_answer()
