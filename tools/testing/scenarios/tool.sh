@@ -75,6 +75,7 @@ done
 says "a name past the limit" 2 'at most 63 bytes' rdma-caps show "$(printf '%064d' 0)"
 says "an unknown command" 2 'no such command' rdma-caps list
 says "an unknown option" 2 '-x: no such option' rdma-caps -x show
+# shellcheck disable=SC2016 # for eval
 says "and it makes an eval fail" 1 'no such option' eval 'eval "$(rdma-caps --gid env ucx)"'
 says "too few arguments" 2 'usage: rdma-caps set DEV/PORT\|all default P' rdma-caps set sim0/1 roce-v1
 says "a full disk" 2 'cannot write' sh -c 'rdma-caps show >/dev/full'
