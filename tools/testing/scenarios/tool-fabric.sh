@@ -42,14 +42,6 @@ add_child()
 	END
 }
 
-guid_of()
-{
-	local gid
-
-	gid=$(sim_read "$1" gids/0) gid=${gid:20}
-	echo "0x${gid//:/}"
-}
-
 token()
 {
 	ip netns exec far rdma-caps endpoint "$1"
@@ -69,11 +61,12 @@ cat >/run/partitions <<END
 Default=0x7fff,ipoib:ALL=limited,SELF=full;
 one=0x0001,ipoib:ALL=full;
 two=0x0002,ipoib:ALL=limited;
-three=0x0003,ipoib:$(guid_of sim0)=full;
-four=0x0004,ipoib:$(guid_of sim1)=full;
+three=0x0003,ipoib:$(sim_guid sim0)=full;
+four=0x0004,ipoib:$(sim_guid sim1)=full;
 END
-sim_opensm sim0 sim1 -P /run/partitions
-sim_opensm other1 other0
+# No cable moves, and under KASAN two managers' sweeps can take the whole CPU.
+sim_opensm sim0 sim1 -s 0 -P /run/partitions
+sim_opensm other1 other0 -s 0
 modprobe_stock ib_ipoib
 ip link set ib1 netns far
 
