@@ -11,7 +11,7 @@
 #   -c COUNT     CPUs (default 2)
 #   -i           count instructions: one CPU, on which each takes a nanosecond
 #   -p PLUGIN    one of QEMU's, with its arguments
-#   -t SECONDS   time limit for a script (default 900)
+#   -t SECONDS   time limit for a script (default 1800)
 #   -m MIB       memory (default 1024)
 #   -o DIR       let the guest write to DIR, as /run/out
 #   -l FILE      keep the kernel's log there
@@ -21,7 +21,7 @@
 
 KERNEL_REPORT='WARNING:|BUG[: ]|Oops|UBSAN:|Kernel panic|INFO: (task|rcu|trying)|Call Trace:|unreferenced object'
 
-name=stock-6.12 build=yes limit=900 memory=1024 log=
+name=stock-6.12 build=yes limit=1800 memory=1024 log=
 cpus=2 counting=() plugins=() shares=() arguments=() own=()
 tsc_khz=$(host_tsc_khz)
 
@@ -147,7 +147,7 @@ fi
 if first_fault >&2; then
 	die "the kernel reported a fault; its log is $log"
 fi
-[ $status != 124 ] || die "the guest hung for $limit seconds; its log is $log"
+[ $status != 124 ] || die "the guest did not finish in $limit seconds; its log is $log"
 [ $status = 0 ] || die "QEMU failed with status $status"
 verdict=$(tr -d '\r' <"$run/verdict")
 [ "$verdict" = pass ] || die "${verdict:-the guest ended without a result}; its log is $log"

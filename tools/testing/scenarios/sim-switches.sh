@@ -2,7 +2,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # kernels: stock debug
 # quick: stock
-# guest: -t 1800
 # Switches under opensm: the diagnostic tools, partitions, a second path, loops, and
 # mutated management packets.  With STRESS, or 64 as the argument, there are 64 hosts.
 

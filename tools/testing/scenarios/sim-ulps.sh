@@ -2,7 +2,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # kernels: stock debug
 # quick: stock
-# guest: -t 1800
 # opensm, the diagnostic tools, IPoIB and NVMe-oF over the simulated fabric.
 
 # shellcheck source=kunit/guest/lib.sh

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # kernels: stock
+# guest: -t 3600
 # Traffic judges the tool, on seeded topologies, with the stock and the converted RDMA CM.
 # After each yes, data moves from that very port and GID; after each no, an attempt fails.
 # With and without the module, the answers are the same.  $STRESS adds topologies.

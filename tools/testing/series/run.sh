@@ -26,7 +26,7 @@ kernel_for()
 # run_part PART: one that checks nothing fails.
 run_part()
 {
-	local script options=(-n -c 1 -m 2048 -t 1800 -k "series-$(kernel_for "$1")" -l "$logs/$1.console")
+	local script options=(-n -c 1 -m 2048 -k "series-$(kernel_for "$1")" -l "$logs/$1.console")
 
 	read -ra script <<<"${PARTS[$1]}"
 	[ "$1" != cost ] || options+=(-i)
